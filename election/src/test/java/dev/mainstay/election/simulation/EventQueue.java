@@ -1,6 +1,5 @@
 package dev.mainstay.election.simulation;
 
-import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.SplittableRandom;
@@ -8,10 +7,14 @@ import java.util.function.BooleanSupplier;
 
 /** True time, what is due to happen, and the one source of chance. The same seed gives the same run. */
 final class EventQueue {
-    private record Event(long at, long order, Runnable effect) {}
+    private record Event(long at, long order, Runnable effect) implements Comparable<Event> {
+        @Override
+        public int compareTo(Event other) {
+            return at != other.at ? Long.compare(at, other.at) : Long.compare(order, other.order);
+        }
+    }
 
-    private final PriorityQueue<Event> events =
-            new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
+    private final PriorityQueue<Event> events = new PriorityQueue<>();
     private final SplittableRandom random;
     private long now;
     private long order;

@@ -203,7 +203,7 @@ final class Machine {
         }
         Node agent = node;
         long now = clock();
-        if (due(LEASE, last.pace().leaseInterval(last.leads()))) {
+        if (due(LEASE, now, last.pace().leaseInterval(last.leads()))) {
             Runnable over = () -> tell(agent, _ -> askedAt.put(LEASE, now));
             world.api.read(
                     this,
@@ -213,21 +213,21 @@ final class Machine {
                     },
                     () -> tell(agent, _ -> askedAt.remove(LEASE)));
         }
-        if (last.toPartners() != null && (last.leads() || !introduced) && due(PARTNER, 60)) {
+        if (last.toPartners() != null && (last.leads() || !introduced) && due(PARTNER, now, 60)) {
             callPartner(agent, now);
         }
         String primary = remembered == null ? null : remembered.primary().instance();
         for (String member : settings.members()) {
             if (!member.equals(name)
-                    && due(member, last.pace().peerInterval(last.leads(), member.equals(primary), settings))) {
+                    && due(member, now, last.pace().peerInterval(last.leads(), member.equals(primary), settings))) {
                 ask(agent, member, now);
             }
         }
     }
 
-    private boolean due(String whom, long interval) {
+    private boolean due(String whom, long now, long interval) {
         Long asked = askedAt.get(whom);
-        boolean due = asked == null || (asked != IN_FLIGHT && clock() - asked >= interval);
+        boolean due = asked == null || (asked != IN_FLIGHT && now - asked >= interval);
         if (due) {
             askedAt.put(whom, IN_FLIGHT);
         }

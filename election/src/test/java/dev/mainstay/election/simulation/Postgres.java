@@ -188,10 +188,12 @@ final class Postgres {
     }
 
     private long holders(SimulatedWal.Entry commit) {
-        return quorum.voters().stream()
-                .map(acks::get)
-                .filter(ack -> ack != null && ack.size > commit.index())
-                .count();
+        long count = 0;
+        for (Identity voter : quorum.voters()) {
+            Ack ack = acks.get(voter);
+            count += ack != null && ack.size > commit.index() ? 1 : 0;
+        }
+        return count;
     }
 
     private void relay(Upstream source) {

@@ -83,13 +83,8 @@ final class SimulatedCluster {
             addMember();
         }
         machines().forEach(machine -> machine.settings = settings);
-        schedule.every(
-                20, () -> machines.values().stream().filter(_ -> !retired).forEach(Machine::tick));
-        schedule.every(
-                100,
-                () -> machines.values().stream()
-                        .filter(machine -> !machine.suspended())
-                        .forEach(machine -> machine.postgres.work()));
+        schedule.every(20, this::tick);
+        schedule.every(100, this::work);
         schedule.every(500, this::operate);
     }
 
@@ -220,6 +215,22 @@ final class SimulatedCluster {
     private void configure(List<String> members, Set<String> leaving, boolean automatic) {
         settings = new ElectionSettings(
                 List.copyOf(members), Set.copyOf(leaving), settings.synchronous(), automatic, settings.failoverAfter());
+    }
+
+    private void tick() {
+        if (!retired) {
+            for (Machine machine : machines.values()) {
+                machine.tick();
+            }
+        }
+    }
+
+    private void work() {
+        for (Machine machine : machines.values()) {
+            if (!machine.suspended()) {
+                machine.postgres.work();
+            }
+        }
     }
 
     private void operate() {

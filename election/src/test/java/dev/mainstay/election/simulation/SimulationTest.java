@@ -2,7 +2,6 @@ package dev.mainstay.election.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.ArrayList;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,15 +45,11 @@ class SimulationTest {
     }
 
     private static void runSeeds(long count, boolean synchronous) {
-        var failures = new ArrayList<String>();
-        for (long seed = FIRST; seed < FIRST + count && failures.size() < 10; seed++) {
-            try {
-                new Chaos(seed, synchronous, SimulatedCluster.Flaw.NONE).run();
-            } catch (AssertionError | RuntimeException e) {
-                failures.add("seed " + seed + ": " + e + " at " + e.getStackTrace()[0]);
-            }
-        }
-        assertThat(failures).isEmpty();
+        assertThat(LongStream.range(FIRST, FIRST + count)
+                        .boxed()
+                        .flatMap(seed -> Histories.failure(seed, synchronous).stream())
+                        .limit(10))
+                .isEmpty();
     }
 
     private static boolean losesACommit(long seed, SimulatedCluster.Flaw flaw) {
