@@ -60,6 +60,11 @@ public final class Operation extends CustomResource<OperationSpec, OperationStat
         return Optional.ofNullable(getSpec().parameters().get(name));
     }
 
+    /** Whether the parameter is given as true. */
+    public boolean flag(String name) {
+        return "true".equals(getSpec().parameters().get(name));
+    }
+
     /** A note that the Operation's runner saved in an earlier step. */
     public Optional<String> state(String key) {
         return Optional.ofNullable(getStatus()).map(status -> status.state().get(key));

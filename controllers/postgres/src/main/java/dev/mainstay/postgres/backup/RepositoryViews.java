@@ -37,12 +37,7 @@ public final class RepositoryViews {
     }
 
     public static RepositoryRole roleOf(Operation operation) {
-        return operation
-                        .parameter(OperationParameters.SECONDARY)
-                        .filter("true"::equals)
-                        .isPresent()
-                ? RepositoryRole.SECONDARY
-                : RepositoryRole.FIRST;
+        return operation.flag(OperationParameters.SECONDARY) ? RepositoryRole.SECONDARY : RepositoryRole.FIRST;
     }
 
     /** The Operations that are about the view's repository. */

@@ -21,10 +21,7 @@ final class Failover {
     private Failover() {}
 
     static boolean forced(Operation operation) {
-        return operation
-                .parameter(OperationParameters.FORCE)
-                .filter("true"::equals)
-                .isPresent();
+        return operation.flag(OperationParameters.FORCE);
     }
 
     static Step next(Operation operation, ClusterView view) {

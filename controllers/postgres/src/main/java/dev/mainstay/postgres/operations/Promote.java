@@ -74,12 +74,16 @@ final class Promote {
         }
         boolean reached = view.link().orElseThrow().sourceWritable()
                 && !replica.isFenced()
-                && replica.problem().filter(it -> it != Problem.NotStreaming).isEmpty();
-        if (detaches(operation) || reached != Failover.forced(operation)) {
+                && replica.problem().filter(Promote::breaksLink).isEmpty();
+        boolean missorted = reached && replica.problem().equals(Optional.of(Problem.CollationMismatch));
+        if (detaches(operation) || (!missorted && reached != Failover.forced(operation))) {
             return Optional.empty();
         }
         if (!Messages.runningFor(SILENCE_SHOWS_WITHIN, operation, view.now())) {
             return Optional.of(Step.waiting("Looking at the source"));
+        }
+        if (missorted) {
+            return Optional.of(Step.failed(replica.message() + ". Nothing was changed, and the source takes writes"));
         }
         String why = replica.isFenced()
                 ? "This cluster is fenced"
@@ -89,6 +93,20 @@ final class Promote {
                         ? "The source answers and takes writes, so nothing is forced. Without force, no commit is lost"
                         : why + ". Nothing was changed. If the source is lost: mainstay promote "
                                 + view.names().cluster() + " --force"));
+    }
+
+    /** Whether no handover could succeed, even though the source answers. */
+    private static boolean breaksLink(Problem problem) {
+        return switch (problem) {
+            case NotStreaming, CollationMismatch -> false;
+            case SourceUnreachable,
+                    LinkRefused,
+                    VersionMismatch,
+                    ForeignSource,
+                    TooFarBehind,
+                    Diverged,
+                    SourceReplaced -> true;
+        };
     }
 
     private static Step ask(Operation operation, ClusterView view) {
@@ -138,9 +156,6 @@ final class Promote {
     }
 
     private static boolean detaches(Operation operation) {
-        return operation
-                .parameter(OperationParameters.DETACH)
-                .filter("true"::equals)
-                .isPresent();
+        return operation.flag(OperationParameters.DETACH);
     }
 }

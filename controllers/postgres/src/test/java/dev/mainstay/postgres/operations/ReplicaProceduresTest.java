@@ -21,6 +21,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReplicaProceduresTest {
     private static final Map<String, String> FORCE = Map.of("force", "true");
@@ -55,6 +56,20 @@ class ReplicaProceduresTest {
         assertThat(step.action().map(it -> ((Step.Send) it).command().type()).orElse(null))
                 .isEqualTo(sent);
         assertThat(step.progress().phase()).isEqualTo(sent == null ? Phase.Failed : Phase.Running);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aReplicaThatSortsDifferentlyIsNotPromotedWhileItsSourceAnswers(boolean force) {
+        source(Problem.CollationMismatch, true);
+        Operation operation = Player.operation("Promote", force ? FORCE : Map.of());
+        Player.save(operation, Promote.next(operation, scene.view()).progress());
+
+        Step step = Promote.next(operation, scene.viewAt(Scene.NOW.plusSeconds(10)));
+
+        assertThat(step.action()).isEmpty();
+        assertThat(step.progress().phase()).isEqualTo(Phase.Failed);
+        assertThat(step.progress().message()).contains("why").doesNotContain("--force");
     }
 
     @Test
