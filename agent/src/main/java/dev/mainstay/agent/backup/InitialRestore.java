@@ -56,10 +56,7 @@ public final class InitialRestore {
     }
 
     public void run() throws IOException, InterruptedException {
-        if (volume.majorVersion().isPresent()) {
-            throw new IOException(
-                    "the volume holds a data directory that is not this instance's, so nothing is restored");
-        }
+        volume.requireNoData("nothing is restored");
         try {
             restore();
         } catch (IOException | SQLException | IllegalArgumentException e) {

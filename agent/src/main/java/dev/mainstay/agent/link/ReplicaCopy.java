@@ -8,7 +8,6 @@ import dev.mainstay.agent.system.PostgresBinaries;
 import dev.mainstay.election.Side;
 import dev.mainstay.wire.link.LinkConfig;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -18,10 +17,7 @@ record ReplicaCopy(DataVolume volume, Supplier<LinkState> states, PartnerCalls c
 
     /** It waits for as long as the source cannot be copied. The instance's report says why. */
     void make(PostgresBinaries programs) throws IOException, InterruptedException {
-        if (volume.majorVersion().isPresent()) {
-            throw new IOException(
-                    "the volume holds a data directory that is not this instance's, so nothing is copied");
-        }
+        volume.requireNoData("nothing is copied");
         while (!tryToMake(states.get(), programs)) {
             Thread.sleep(WHILE_WAITING);
         }
@@ -64,15 +60,8 @@ record ReplicaCopy(DataVolume volume, Supplier<LinkState> states, PartnerCalls c
     private void copy(PostgresBinaries programs, String address, Side side) throws IOException, InterruptedException {
         Log.info("copying the cluster at " + address);
         volume.clearIncoming();
-        var arguments = List.of(
-                "--dbname=" + LinkFiles.verified(address, AgentPaths.LINK_KEY, programs.major()),
-                "--pgdata=" + volume.foreign(),
-                "--slot=" + LinkConfig.slot(side.id()),
-                "--wal-method=stream",
-                "--checkpoint=fast",
-                "--no-manifest",
-                "--no-password");
-        PostgresBinaries.require(programs.command("pg_basebackup", arguments), "");
+        String source = LinkFiles.verified(address, AgentPaths.LINK_KEY, programs.major());
+        PostgresBinaries.require(programs.baseBackup(source, volume.foreign(), LinkConfig.slot(side.id())), "");
         volume.receiveForeign();
     }
 }

@@ -17,10 +17,7 @@ record DataInitialization(PostgresBinaries programs, DataVolume volume) {
             """.formatted(AgentSecret.PEER_NAME);
 
     void initialize(List<String> localeOptions) throws IOException, InterruptedException {
-        if (volume.majorVersion().isPresent()) {
-            throw new IOException(
-                    "the volume holds a data directory that is not this instance's, so initdb is not run");
-        }
+        volume.requireNoData("initdb is not run");
         volume.clearIncoming();
         String directory = volume.incoming().toString();
         programs.initdb(volume.incoming(), localeOptions);
@@ -34,15 +31,8 @@ record DataInitialization(PostgresBinaries programs, DataVolume volume) {
         if (!keepOld) {
             volume.eraseData();
         }
-        remote(
-                "pg_basebackup",
-                "--dbname=" + Replication.connection(address, "copying"),
-                "--pgdata=" + volume.incoming(),
-                "--slot=" + Replication.slot(volume.instance()),
-                "--wal-method=stream",
-                "--checkpoint=fast",
-                "--no-manifest",
-                "--no-password");
+        remote(programs.baseBackup(
+                Replication.connection(address, "copying"), volume.incoming(), Replication.slot(volume.instance())));
         volume.adoptIncoming();
     }
 
@@ -57,7 +47,10 @@ record DataInitialization(PostgresBinaries programs, DataVolume volume) {
     }
 
     private void remote(String program, String... arguments) throws IOException, InterruptedException {
-        ProcessBuilder command = programs.command(program, List.of(arguments));
+        remote(programs.command(program, List.of(arguments)));
+    }
+
+    private void remote(ProcessBuilder command) throws IOException, InterruptedException {
         command.environment().put("PGOPTIONS", Session.options(programs.major()));
         PostgresBinaries.require(command, "");
     }

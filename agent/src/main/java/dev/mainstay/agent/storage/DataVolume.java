@@ -87,6 +87,13 @@ public final class DataVolume {
         return Disk.read(data().resolve("PG_VERSION")).map(String::strip);
     }
 
+    /** For whatever makes a cluster's first data. A directory without a mark may be somebody's only copy. */
+    public void requireNoData(String consequence) throws IOException {
+        if (majorVersion().isPresent()) {
+            throw new IOException("the volume holds a data directory that is not this instance's, so " + consequence);
+        }
+    }
+
     public @Nullable ElectionRecord remembered() throws IOException {
         return Disk.read(root.resolve("election.json"))
                 .map(LeaseRecords::decode)

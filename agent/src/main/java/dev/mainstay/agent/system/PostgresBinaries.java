@@ -77,6 +77,20 @@ public record PostgresBinaries(int major, Path directory) {
         return List.of("-L", inputs.toString());
     }
 
+    /** A copy of a running server with the WAL that it needs, which the slot keeps meanwhile. */
+    public ProcessBuilder baseBackup(String connection, Path directory, String slot) {
+        return command(
+                "pg_basebackup",
+                List.of(
+                        "--dbname=" + connection,
+                        "--pgdata=" + directory,
+                        "--slot=" + slot,
+                        "--wal-method=stream",
+                        "--checkpoint=fast",
+                        "--no-manifest",
+                        "--no-password"));
+    }
+
     public ProcessBuilder command(String program, List<String> arguments) {
         Path file = directory.resolve(program);
         var line = new ArrayList<>(List.of(Files.isExecutable(file) ? file.toString() : program));
