@@ -131,8 +131,9 @@ int main(int count, char **arguments) {
     sigaddset(&handled, SIGTERM);
     sigprocmask(SIG_BLOCK, &handled, NULL);
     int signals = signalfd(-1, &handled, SFD_CLOEXEC);
-    /* In a pod that shares its process namespace, this is not process 1. */
-    if (signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0) die("cannot take on signals and orphans");
+    if (signals < 0) die("cannot take on signals");
+    /* Process 1 gets the orphans anyway. In a pod that shares its process namespace, this is not process 1. */
+    if (getpid() != 1 && prctl(PR_SET_CHILD_SUBREAPER, 1) < 0) die("cannot take on orphans");
 
     for (;;) {
         int heartbeats[2];
