@@ -38,6 +38,9 @@ final class PauseControl {
         /** Open transactions go on, and new ones wait. */
         void pause() throws IOException, InterruptedException;
 
+        /** The same, without waiting for logins to a server that may never answer them. */
+        void pauseAtOnce() throws IOException, InterruptedException;
+
         boolean busy() throws IOException;
 
         /** Ends the clients that are still tied to a server, and forgets what that server said of itself. */
@@ -49,6 +52,7 @@ final class PauseControl {
     private final Pool pool;
     private final Supplier<Optional<String>> selection;
     private volatile @Nullable Server attended;
+    private volatile @Nullable Server deposed;
     private volatile boolean hasOpened;
     private String lastLife = "";
 
@@ -66,6 +70,7 @@ final class PauseControl {
     void selected(String instance) {
         Server current = attended;
         if (current != null && !current.instance().equals(instance)) {
+            deposed = current;
             current.close();
         }
     }
@@ -116,7 +121,11 @@ final class PauseControl {
                 server.awaitNews();
             } while (!server.held());
         } finally {
-            pool.pause();
+            if (server.equals(deposed)) {
+                pool.pauseAtOnce();
+            } else {
+                pool.pause();
+            }
         }
     }
 }

@@ -51,6 +51,11 @@ final class PgBouncer implements PauseControl.Pool {
     @Override
     public synchronized void pause() throws IOException, InterruptedException {
         stopLogins();
+        pauseAtOnce();
+    }
+
+    @Override
+    public synchronized void pauseAtOnce() throws IOException, InterruptedException {
         // The PAUSE command would occupy the console until the last transaction has ended.
         new ProcessBuilder("kill", "-USR1", Long.toString(process.pid()))
                 .start()

@@ -40,16 +40,27 @@ final class PgBouncerConf {
 
     private static final Map<String, String> DEFAULTS = Map.of(
             // The JDBC driver sends it.
-            "ignore_startup_parameters", "extra_float_digits",
-            "listen_backlog", "1024",
-            "log_connections", "0",
-            "log_disconnections", "0",
-            "log_stats", "0",
-            "server_connect_timeout", "10",
-            "server_login_retry", "1",
-            "tcp_keepidle", "30",
-            "tcp_keepintvl", "10",
-            "tcp_keepcnt", "3");
+            "ignore_startup_parameters",
+            "extra_float_digits",
+            "listen_backlog",
+            "1024",
+            "log_connections",
+            "0",
+            "log_disconnections",
+            "0",
+            "log_stats",
+            "0",
+            "server_connect_timeout",
+            "10",
+            // Also how long a login that was cut off delays the first one to a new primary.
+            "server_login_retry",
+            "0.1",
+            "tcp_keepidle",
+            "30",
+            "tcp_keepintvl",
+            "10",
+            "tcp_keepcnt",
+            "3");
 
     private PgBouncerConf() {}
 

@@ -23,6 +23,11 @@ class PauseControlTest {
                 }
 
                 @Override
+                public void pauseAtOnce() {
+                    events.add("pause at once");
+                }
+
+                @Override
                 public boolean busy() {
                     events.add(busyFor > 0 ? "busy" : "idle");
                     return busyFor-- > 0;
@@ -81,14 +86,14 @@ class PauseControlTest {
     }
 
     @Test
-    void leavesAServerThatIsNoLongerSelected() {
+    void leavesAServerThatIsNoLongerSelectedWithoutWaitingForIt() {
         assertThatThrownBy(() -> gate.attend(new Scripted("db-1-0", false), () -> {
                     gate.selected("db-1-0");
                     events.add("moved");
                     gate.selected("db-2-0");
                 }))
                 .hasMessage("closed");
-        assertThat(events).endsWith("resume", "moved", "close", "pause");
+        assertThat(events).endsWith("resume", "moved", "close", "pause at once");
     }
 
     private void attend(String instance, Boolean... held) throws Exception {
