@@ -51,6 +51,20 @@ public final class OperatorControl {
         awaitReady();
     }
 
+    /** Has the operator run on this node alone. */
+    public void moveTo(String node) {
+        String others = "kubernetes.io/hostname!=" + node;
+        lab.kubectl("cordon", "--selector", others).orThrow();
+        try {
+            pods().stream()
+                    .filter(pod -> !home.nodeOf(pod).equals(node))
+                    .forEach(pod -> home.kubectl("delete", "pod", pod).orThrow());
+            awaitReady();
+        } finally {
+            lab.kubectl("uncordon", "--selector", others).orThrow();
+        }
+    }
+
     public void awaitReady() {
         home.await("Deployment", DEPLOYMENT, "settle", deployment -> {
             int wanted = replicas(deployment);

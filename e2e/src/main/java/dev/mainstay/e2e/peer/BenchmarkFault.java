@@ -4,6 +4,7 @@ import java.util.Locale;
 
 enum BenchmarkFault {
     POWER_OFF("node powered off"),
+    POOLER_LOSS("node powered off, with the operator and the pooler in use"),
     CUT("node cut off"),
     SWITCHOVER("switchover"),
     CRASH("postgres killed");

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -28,7 +29,7 @@ public final class FailoverBenchmark implements Callable<Integer> {
     private int rounds = 5;
 
     @Option(names = "--faults", split = ",")
-    private List<BenchmarkFault> faults = new ArrayList<>(List.of(BenchmarkFault.values()));
+    private List<BenchmarkFault> faults = new ArrayList<>(EnumSet.complementOf(EnumSet.of(BenchmarkFault.POOLER_LOSS)));
 
     @Option(names = "--failover-after")
     private Optional<String> failoverAfter = Optional.empty();
@@ -49,6 +50,10 @@ public final class FailoverBenchmark implements Callable<Integer> {
             System.err.println("--rounds must be at least 1");
             return 2;
         }
+        if (faults.contains(BenchmarkFault.POOLER_LOSS) && !pooled) {
+            System.err.println("the fault pooler-loss needs --pooler");
+            return 2;
+        }
         List<Comparison> comparisons = new ArrayList<>();
         try (var mainstay = new MainstayCluster(lab, failoverAfter, pooled);
                 var patroni = new PatroniCluster(lab, mainstay.settings())) {
@@ -67,6 +72,7 @@ public final class FailoverBenchmark implements Callable<Integer> {
         while (results.size() < rounds) {
             Round round = switch (fault) {
                 case POWER_OFF -> breakSharedNode(mainstay, patroni, lab.faults()::powerOff);
+                case POOLER_LOSS -> loseNodeOfPooler(mainstay, patroni);
                 case CUT -> breakSharedNode(mainstay, patroni, lab.faults()::cut);
                 case SWITCHOVER -> inTurn(mainstay, patroni, this::switchOver);
                 case CRASH -> inTurn(mainstay, patroni, this::crash);
@@ -95,6 +101,27 @@ public final class FailoverBenchmark implements Callable<Integer> {
                 Ledger theirs = startOn(node, patroni)) {
             fault.accept(node);
             return new Round(finish(ours), finish(theirs));
+        } finally {
+            lab.faults().repair();
+        }
+    }
+
+    // The pooler decides which node is lost, and Patroni's primary may be on another.
+    private Round loseNodeOfPooler(MainstayCluster mainstay, PatroniCluster patroni) {
+        String node = mainstay.nodeOfPoolerInUse();
+        lab.operator().moveTo(node);
+        mainstay.movePrimaryTo(node);
+        if (!mainstay.nodeOfPoolerInUse().equals(node)) {
+            throw new IllegalStateException("The Service has moved its client to another pooler");
+        }
+        Report ours = powerOff(node, mainstay);
+        return new Round(ours, powerOff(patroni.sandbox().nodeOf(patroni.awaitHealthy()), patroni));
+    }
+
+    private Report powerOff(String node, Contestant contestant) {
+        try (Ledger ledger = startOn(node, contestant)) {
+            lab.faults().powerOff(node);
+            return finish(ledger);
         } finally {
             lab.faults().repair();
         }

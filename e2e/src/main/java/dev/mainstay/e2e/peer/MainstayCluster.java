@@ -79,6 +79,17 @@ final class MainstayCluster implements Contestant {
         sandbox.mainstay("switchover", NAME).orThrow();
     }
 
+    /** The Service sends all of this machine's connections to one pooler, whose address the server sees. */
+    String nodeOfPoolerInUse() {
+        awaitHealthy();
+        String address = database().sql("SELECT host(inet_client_addr())");
+        return sandbox.list("Pod").stream()
+                .filter(pod -> pod.at("/status/podIP").asText().equals(address))
+                .map(pod -> pod.at("/spec/nodeName").asText())
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException("No pooler has the address " + address));
+    }
+
     void movePrimaryTo(String node) {
         if (!sandbox.nodeOf(awaitHealthy()).equals(node)) {
             String target = pods().stream()
