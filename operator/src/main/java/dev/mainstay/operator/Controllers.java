@@ -8,16 +8,19 @@ import dev.mainstay.kit.Feature;
 import dev.mainstay.kit.FleetLimit;
 import dev.mainstay.kit.OperatorSettings;
 import dev.mainstay.kit.operation.OrphanController;
+import dev.mainstay.kit.queue.SettledResources;
 import dev.mainstay.kit.queue.WorkerPool;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.RegisteredController;
 import io.javaoperatorsdk.operator.api.config.ResolvedControllerConfiguration;
 import io.javaoperatorsdk.operator.api.config.informer.InformerConfiguration;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -32,12 +35,14 @@ final class Controllers {
     private final KubernetesClient client;
     private final OperatorOptions options;
     private final Operator operator;
+    private final WorkerPool workers = new WorkerPool(WORKERS, SPARE_WORKERS);
+    private final List<SettledResources> settled = new ArrayList<>();
     private volatile boolean healthy = true;
 
     Controllers(KubernetesClient client, OperatorOptions options) {
         this.client = client;
         this.options = options;
-        var workers = new WorkerPool(WORKERS, SPARE_WORKERS);
+
         var metrics = new OperatorMetrics(PrometheusRegistry.defaultRegistry, workers, this::running);
         this.operator = new Operator(configuration -> configuration
                 .withKubernetesClient(client)
@@ -58,7 +63,8 @@ final class Controllers {
         return operator.getRuntimeInfo().isStarted();
     }
 
-    void start() {
+    /** Returns once every resource has been queued. */
+    void start() throws InterruptedException {
         OperatorSettings settings = new LiveSettings(client, options.namespace());
         var environment = new Environment(
                 client,
@@ -74,6 +80,9 @@ final class Controllers {
         features.forEach(feature -> feature.controllers(environment).forEach(this::register));
         operator.start();
         LoggerFactory.getLogger(Controllers.class).info("Running the controllers {}", options.controllers());
+        for (SettledResources resources : settled) {
+            resources.release(() -> workers.getActiveCount() >= WORKERS / 2);
+        }
     }
 
     void stop() {
@@ -81,11 +90,12 @@ final class Controllers {
     }
 
     private <S extends ObservedStatus, R extends CustomResource<?, S>> void register(Controller<S, R> controller) {
+
         var informer = InformerConfiguration.builder(controller.kind());
         if (!options.watchedNamespaces().isEmpty()) {
             informer.withNamespaces(options.watchedNamespaces());
         }
-        operator.register(
+        RegisteredController<R> registered = operator.register(
                 controller,
                 new ResolvedControllerConfiguration<>(
                         controller.getClass().getSimpleName().toLowerCase(Locale.ROOT),
@@ -106,5 +116,9 @@ final class Controllers {
                         informer.buildForController(),
                         controller.seesDeletion(),
                         /* workflowSpec= */ null));
+        var running = (io.javaoperatorsdk.operator.processing.Controller<R>) registered;
+        var held = new SettledResources(running.getEventProcessor());
+        running.getEventSourceManager().allEventSourcesStream().forEach(source -> source.setEventHandler(held));
+        settled.add(held);
     }
 }

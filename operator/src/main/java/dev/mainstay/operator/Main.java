@@ -74,7 +74,7 @@ public final class Main {
         elected.join();
         try {
             controllers.start();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | InterruptedException e) {
             log.error("The controllers could not start", e);
             System.exit(1);
         }

@@ -96,6 +96,8 @@ public final class Operations {
                         .withSecondaryToPrimaryMapper(responsible)
                         .build(),
                 context);
+        // History is no reason to be among the first that a new operator reconciles.
+        source.setOnAddFilter(it -> source.isRunning() || !it.finished());
         source.addIndexer(
                 RUNNING_PLANNED,
                 it -> it.running() && it.getSpec().origin() == Origin.Planned ? List.of(RUNNING_PLANNED) : List.of());

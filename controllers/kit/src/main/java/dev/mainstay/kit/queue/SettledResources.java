@@ -1,0 +1,71 @@
+package dev.mainstay.kit.queue;
+
+import dev.mainstay.api.ObservedStatus;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.javaoperatorsdk.operator.processing.event.Event;
+import io.javaoperatorsdk.operator.processing.event.EventHandler;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.ResourceAction;
+import io.javaoperatorsdk.operator.processing.event.source.controller.ResourceEvent;
+import java.util.LinkedHashMap;
+import java.util.SequencedMap;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Stands between a controller's event sources and its queue. When the operator starts, it holds back the resources that look
+ * settled until a worker is free or there is news of them. So nothing waits behind the first reconcile of a whole fleet.
+ */
+public final class SettledResources implements EventHandler {
+    private static final long WHILE_BUSY_MILLIS = 10;
+
+    /** So that each has its turn, and its backups their schedule, even if the workers are never free. */
+    private static final int MOST_WAITS = 10;
+
+    private final EventHandler queue;
+    private final SequencedMap<ResourceID, Event> held = new LinkedHashMap<>();
+    private boolean released;
+
+    public SettledResources(EventHandler queue) {
+        this.queue = queue;
+    }
+
+    @Override
+    public synchronized void handleEvent(Event event) {
+        // It goes first, since the queue ignores all news of a resource that was never added.
+        Event added = held.remove(event.getRelatedCustomResourceID());
+        if (added != null) {
+            queue.handleEvent(added);
+        } else if (!released && addsSettled(event)) {
+            held.put(event.getRelatedCustomResourceID(), event);
+            return;
+        }
+        queue.handleEvent(event);
+    }
+
+    /** Returns once each has been queued. */
+    public void release(BooleanSupplier busy) throws InterruptedException {
+        while (releaseOne()) {
+            for (int waits = 0; waits < MOST_WAITS && busy.getAsBoolean(); waits++) {
+                Thread.sleep(WHILE_BUSY_MILLIS);
+            }
+        }
+    }
+
+    private synchronized boolean releaseOne() {
+        released = held.isEmpty();
+        if (!released) {
+            queue.handleEvent(held.pollFirstEntry().getValue());
+        }
+        return !released;
+    }
+
+    private static boolean addsSettled(Event event) {
+        return event instanceof ResourceEvent change
+                && change.getAction() == ResourceAction.ADDED
+                && change.getResource().orElse(null) instanceof CustomResource<?, ?> resource
+                && resource.getStatus() instanceof ObservedStatus status
+                && ObservedStatus.observed(resource, status.observedGeneration())
+                && status.holds(ObservedStatus.READY)
+                && !resource.isMarkedForDeletion();
+    }
+}

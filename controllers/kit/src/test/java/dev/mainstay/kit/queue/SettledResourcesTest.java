@@ -1,0 +1,74 @@
+package dev.mainstay.kit.queue;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.mainstay.api.postgres.PostgresCluster;
+import dev.mainstay.kit.objects.Json;
+import io.javaoperatorsdk.operator.processing.event.Event;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.ResourceAction;
+import io.javaoperatorsdk.operator.processing.event.source.controller.ResourceEvent;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class SettledResourcesTest {
+    private final List<Event> queued = new ArrayList<>();
+    private final SettledResources settled = new SettledResources(queued::add);
+
+    @Test
+    void whatNeedsWorkIsQueuedAtOnceAndOnlyOnce() throws InterruptedException {
+        PostgresCluster deleted = cluster("deleted", 1, "True");
+        deleted.getMetadata().setDeletionTimestamp("2027-01-01T00:00:00Z");
+        PostgresCluster fresh = cluster("new", 1, "True");
+        fresh.setStatus(null);
+
+        List<Event> events = add(cluster("changed", 2, "True"), cluster("unwell", 1, "False"), deleted, fresh);
+        assertThat(queued).isEqualTo(events);
+
+        settled.release(() -> false);
+        assertThat(queued).isEqualTo(events);
+    }
+
+    @Test
+    void theRestFollowEvenIfTheWorkersStayBusy() throws InterruptedException {
+        List<Event> events = add(cluster("a", 1, "True"), cluster("b", 1, "True"));
+        assertThat(queued).isEmpty();
+
+        settled.release(() -> true);
+
+        assertThat(queued).isEqualTo(events);
+    }
+
+    @Test
+    void newsOfOneDoesNotWaitForTheOthers() {
+        Event second = add(cluster("a", 1, "True"), cluster("b", 1, "True")).getLast();
+        var news = new Event(second.getRelatedCustomResourceID());
+
+        settled.handleEvent(news);
+
+        assertThat(queued).containsExactly(second, news);
+    }
+
+    @Test
+    void nothingIsHeldAfterTheRelease() throws InterruptedException {
+        settled.release(() -> false);
+
+        assertThat(add(cluster("late", 1, "True"))).isEqualTo(queued);
+    }
+
+    private List<Event> add(PostgresCluster... clusters) {
+        List<Event> events = Stream.of(clusters)
+                .<Event>map(it -> new ResourceEvent(ResourceAction.ADDED, ResourceID.fromResource(it), it))
+                .toList();
+        events.forEach(settled::handleEvent);
+        return events;
+    }
+
+    private static PostgresCluster cluster(String name, int generation, String ready) {
+        return Json.convert(Json.parse("""
+                {"metadata": {"name": "%s", "generation": %d},
+                 "status": {"observedGeneration": 1, "conditions": [{"type": "Ready", "status": "%s"}]}}""".formatted(name, generation, ready)), PostgresCluster.class);
+    }
+}
