@@ -156,7 +156,7 @@ public final class FleetBenchmark {
     }
 
     private void atRest(LocalOperator operator) throws IOException, InterruptedException {
-        await("the queue to empty", () -> operator.metric("mainstay_queue_depth") == 0);
+        await("the queue to empty", () -> idle(operator));
         double passes = passes(operator);
         var stopwatch = new Stopwatch(operator);
         Thread.sleep(REST);
@@ -221,13 +221,12 @@ public final class FleetBenchmark {
     /** Returns the new process's peak RSS. */
     private double restart(Clusters clusters) throws IOException, InterruptedException {
         Writes writes = lab.writesFromNow();
+        agents.forgetQuestions();
         long start = System.nanoTime();
         Address changed = fleet.getLast();
         var change = CompletableFuture.supplyAsync(() -> clusters.change(changed));
         try (var operator = new LocalOperator(lab, home)) {
-            await(
-                    "a reconcile of each",
-                    () -> passes(operator) >= everyCluster() && operator.metric("mainstay_queue_depth") == 0);
+            await("a reconcile of each", () -> agents.answeredFor(fleet) && idle(operator));
             double seconds = (System.nanoTime() - start) / 1e9;
             Thread.sleep(Duration.ofSeconds(12));
             List<Writes.Write> written = writes.all().stream()
@@ -280,6 +279,11 @@ public final class FleetBenchmark {
                     "api/v1/namespaces/" + name,
                     "{\"apiVersion\": \"v1\", \"kind\": \"Namespace\", \"metadata\": {\"name\": \"" + name + "\"}}");
         }
+    }
+
+    /** The spare workers can hold over a hundred reconciles after the queue has emptied. */
+    private static boolean idle(LocalOperator operator) {
+        return operator.metric("mainstay_queue_depth") == 0 && operator.metric("mainstay_workers_busy") == 0;
     }
 
     private static double passes(LocalOperator operator) {

@@ -39,6 +39,7 @@ final class StandInAgents implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(PodLayout.AGENT_PORT, 1024);
     private final Rest rest;
     private final Set<String> disconnected = ConcurrentHashMap.newKeySet();
+    private final Set<Address> asked = ConcurrentHashMap.newKeySet();
     private volatile Set<String> hanging = Set.of();
     private volatile InetAddress operator = InetAddress.getLoopbackAddress();
 
@@ -77,6 +78,15 @@ final class StandInAgents implements AutoCloseable {
         }
     }
 
+    void forgetQuestions() {
+        asked.clear();
+    }
+
+    /** Whether an agent of each has answered since then. */
+    boolean answeredFor(List<Address> clusters) {
+        return asked.containsAll(clusters);
+    }
+
     private void accept() {
         try {
             while (true) {
@@ -111,6 +121,7 @@ final class StandInAgents implements AutoCloseable {
                     socket.getOutputStream()
                             .write(("HTTP/1.1 200 \r\nContent-Length: " + body.length() + "\r\n\r\n" + body)
                                     .getBytes(US_ASCII));
+                    asked.add(new Address(agent.namespace(), agent.cluster()));
                 }
             }
         } catch (IOException expected) {
