@@ -29,23 +29,20 @@ record SourceConnection(List<String> hosts, int port, Map<String, String> forDri
         return new SourceConnection(
                 transfer.hosts(),
                 PodLayout.POSTGRES_PORT,
-                Map.of(
-                        "user",
-                        "postgres",
-                        "targetServerType",
-                        "primary",
-                        "hostRecheckSeconds",
-                        "0",
-                        "sslmode",
-                        "require",
-                        "sslfactory",
-                        PeerSockets.class.getName(),
-                        AgentSecret.PEER_CERTIFICATE,
-                        desired.secretEntry(AgentSecret.PEER_CERTIFICATE),
-                        AgentSecret.PEER_KEY,
-                        desired.secretEntry(AgentSecret.PEER_KEY),
-                        AgentSecret.SERVER_CA,
-                        desired.secretEntry(AgentSecret.SERVER_CA)),
+                with(
+                        Map.of(
+                                "user",
+                                "postgres",
+                                "targetServerType",
+                                "primary",
+                                "hostRecheckSeconds",
+                                "0",
+                                "sslmode",
+                                "require"),
+                        PeerSockets.settings(
+                                desired.secretEntry(AgentSecret.PEER_CERTIFICATE),
+                                desired.secretEntry(AgentSecret.PEER_KEY),
+                                desired.secretEntry(AgentSecret.SERVER_CA))),
                 Map.of(
                         "user",
                         "postgres",
