@@ -18,9 +18,12 @@ final class LineOperators {
         var operators = new ArrayList<JsonNode>();
         operators.add(operator("container"));
         operators.addAll(forFiles(logs));
-        operators.add(operator("json_parser")
+        ObjectNode database = operator("json_parser")
                 .put("if", "resource[\"k8s.container.name\"] == \"postgres\" and body startsWith \"{\"")
-                .put("on_error", "send_quiet"));
+                .put("on_error", "send_quiet");
+        // Backends filter and alert by a record's severity, and not by an attribute.
+        database.putObject("severity").put("parse_from", "attributes.level");
+        operators.add(database);
         return operators;
     }
 

@@ -107,6 +107,16 @@ class ManifestsTest {
     }
 
     @Test
+    void aDatabasesLineGetsItsSeverityAfterRedaction() {
+        JsonNode operators = collectors(TelemetryFixtures.TARGET + ", logs: {targetDataset: l, redact: [secret]}")
+                .get("t-node")
+                .at("/config/receivers/file_log~1pods/operators");
+
+        assertThat(operators.findValuesAsText("type")).containsExactly("container", "regex_replace", "json_parser");
+        assertThat(operators.at("/2/severity/parse_from").asText()).isEqualTo("attributes.level");
+    }
+
+    @Test
     void usersTextIsNotExpandedButTheTokenIs() {
         JsonNode exporter = collectors("""
                 target: {type: OTLP, endpoint: 'https://b.test/${env:HOME}/', credentialsSecret: {name: c, scheme: Bearer},
