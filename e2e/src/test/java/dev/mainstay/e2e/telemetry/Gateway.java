@@ -27,10 +27,7 @@ final class Gateway extends TestServer {
 
     /** The Service's name and port come from the collector, as the operator derives them. */
     void serveAs(Lab lab, JsonNode collector) {
-        String port = collector
-                .requiredAt("/spec/config/receivers/otlp/protocols/http/endpoint")
-                .asText()
-                .replaceFirst(".*:", "");
+        int port = UpstreamOperator.port(collector.requiredAt("/spec/config/receivers/otlp/protocols/http/endpoint"));
         lab.namespace(Telemetry.NAMESPACE).apply("""
                 apiVersion: v1
                 kind: Service

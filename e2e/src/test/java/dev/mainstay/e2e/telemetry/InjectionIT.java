@@ -1,6 +1,7 @@
 package dev.mainstay.e2e.telemetry;
 
 import static dev.mainstay.e2e.Waits.eventually;
+import static dev.mainstay.e2e.telemetry.Workloads.workload;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -68,7 +69,7 @@ class InjectionIT {
         outpost = lab.sandbox("injection-outpost");
         parseable = new Parseable();
         gateway = new Gateway();
-        webhook = new Webhook(lab);
+        webhook = new Webhook(lab, Set.of("java"));
         admission = PodWebhook.register(lab, name, "Ignore", directory, webhook::review);
         lab.kubectl("label", "namespace", shop.name(), outpost.name(), "webhook=" + name, "traced=" + name)
                 .orThrow();
@@ -304,25 +305,5 @@ class InjectionIT {
                   traces: {targetDataset: traces, instrumentation: {}}
                   restarts: {settleTime: 2s}
                 """.formatted(called, parseable.url(), name, name);
-    }
-
-    private static String workload(
-            String kind, String app, int replicas, String annotations, String image, String container) {
-        return """
-                apiVersion: apps/v1
-                kind: %s
-                metadata: {name: $APP}
-                spec:
-                  replicas: %d
-                  selector: {matchLabels: {app: $APP}}
-                  template:
-                    metadata: {labels: {app: $APP}, annotations: %s}
-                    spec:
-                      terminationGracePeriodSeconds: 1
-                      securityContext: {runAsNonRoot: true, runAsUser: 999, seccompProfile: {type: RuntimeDefault}}
-                      containers:
-                        - {name: app, image: "%s", %s,
-                           securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}
-                """.formatted(kind, replicas, annotations, image, container).replace("$APP", app);
     }
 }

@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.mainstay.api.telemetry.Telemetry;
 import dev.mainstay.e2e.Lab;
-import dev.mainstay.e2e.Sandbox;
 import dev.mainstay.e2e.TestJson;
 import dev.mainstay.e2e.Waits;
 import java.nio.file.Files;
@@ -46,9 +45,13 @@ final class UpstreamOperator {
     }
 
     static JsonNode reportReady(Lab lab, String collector) {
-        Sandbox namespace = lab.namespace(Telemetry.NAMESPACE);
-        JsonNode found = namespace.await(COLLECTOR, collector, "exist", _ -> true);
-        namespace
+        JsonNode found = lab.namespace(Telemetry.NAMESPACE).await(COLLECTOR, collector, "exist", _ -> true);
+        report(lab, collector, "1/1");
+        return found;
+    }
+
+    static void report(Lab lab, String collector, String replicas) {
+        lab.namespace(Telemetry.NAMESPACE)
                 .kubectl(
                         "patch",
                         COLLECTOR,
@@ -56,9 +59,13 @@ final class UpstreamOperator {
                         "--subresource=status",
                         "--type=merge",
                         "-p",
-                        "status: {scale: {statusReplicas: 1/1}}")
+                        "status: {scale: {statusReplicas: " + replicas + "}}")
                 .orThrow();
-        return found;
+    }
+
+    /** Of an endpoint in a collector's configuration. */
+    static int port(JsonNode endpoint) {
+        return Integer.parseInt(endpoint.asText().replaceFirst(".*:", ""));
     }
 
     /** A pod with the collector's labels, account, mounts and environment, that serves its metrics from /var/lib/otelcol. */

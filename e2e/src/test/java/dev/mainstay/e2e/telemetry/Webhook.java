@@ -8,23 +8,43 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.mainstay.e2e.Lab;
 import dev.mainstay.e2e.server.PodWebhook.Verdict;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 
 /**
  * Stands in for the OpenTelemetry operator's pod webhook. Like it, this one sees only creations, fails open, and sets
- * what the named Instrumentation says. Only the Java agent is real; other languages get an empty init container.
+ * what the named Instrumentation says. A language whose real agent is not asked for gets an empty init container.
  */
 final class Webhook {
     private static final String ANNOTATION = "instrumentation.opentelemetry.io/";
     private static final String AGENT = "opentelemetry-auto-instrumentation-";
 
+    private static final Map<String, Agent> AGENTS = Map.of(
+            "java", new Agent("/javaagent.jar", "JAVA_TOOL_OPTIONS", "%s -javaagent:/agent/javaagent.jar"),
+            "python",
+                    new Agent(
+                            "/autoinstrumentation/.",
+                            "PYTHONPATH",
+                            "/agent/opentelemetry/instrumentation/auto_instrumentation:%s:/agent"),
+            "nodejs",
+                    new Agent(
+                            "/autoinstrumentation/.",
+                            "NODE_OPTIONS",
+                            "%s --require /agent/node_modules/@opentelemetry/auto-instrumentations-node/build/src/register.js"));
+
     private final Lab lab;
+    private final Set<String> realAgents;
     private final Set<String> failingFor = ConcurrentHashMap.newKeySet();
 
-    Webhook(Lab lab) {
+    /** Where it is in the image traced-LANGUAGE, and the variable that loads its copy, around the pod's own value. */
+    private record Agent(String files, String variable, String value) {}
+
+    Webhook(Lab lab, Set<String> realAgents) {
         this.lab = lab;
+        this.realAgents = realAgents;
     }
 
     /** The apps for whose pods it is down. */
@@ -50,16 +70,17 @@ final class Webhook {
     }
 
     private void inject(ObjectNode pod, String language, JsonNode instrumentation) {
-        boolean java = language.equals("java");
+        Agent agent = realAgents.contains(language) ? AGENTS.get(language) : null;
         pod.withArray("/spec/volumes").addObject().put("name", AGENT + language).putObject("emptyDir");
         ObjectNode init = pod.withArray("/spec/initContainers")
                 .addObject()
                 .put("name", AGENT + language)
-                .put("image", java ? lab.image("traced-java") : "lab.test/busybox:1");
+                .put("image", agent != null ? lab.image("traced-" + language) : "lab.test/busybox:1");
         init.putArray("command")
                 .add("cp")
-                .add(java ? "/javaagent.jar" : "/dev/null")
-                .add("/agent/javaagent.jar");
+                .add("-r")
+                .add(agent != null ? agent.files() : "/bin/true")
+                .add("/agent");
         init.set("securityContext", instrumentation.get("initContainerSecurityContext"));
         mount(init, language);
         List<String> names = List.of(pod.at("/metadata/annotations")
@@ -93,8 +114,23 @@ final class Webhook {
                     set.accept(
                             "OTEL_TRACES_SAMPLER_ARG",
                             instrumentation.at("/sampler/argument").asText());
-                    if (java) {
-                        set.accept("JAVA_TOOL_OPTIONS", " -javaagent:/agent/javaagent.jar");
+                    for (String field : List.of("name", "namespace")) {
+                        env.addObject()
+                                .put("name", "POD_" + field)
+                                .withObject("/valueFrom/fieldRef")
+                                .put("fieldPath", "metadata." + field);
+                    }
+                    set.accept(
+                            "OTEL_RESOURCE_ATTRIBUTES", "k8s.pod.name=$(POD_name),k8s.namespace.name=$(POD_namespace)");
+                    if (agent != null) {
+                        Predicate<JsonNode> same =
+                                it -> it.path("name").asText().equals(agent.variable());
+                        String own = env.valueStream()
+                                .filter(same)
+                                .map(it -> it.path("value").asText())
+                                .collect(joining());
+                        env.removeIf(same);
+                        set.accept(agent.variable(), agent.value().replace("%s", own));
                     }
                 });
     }
