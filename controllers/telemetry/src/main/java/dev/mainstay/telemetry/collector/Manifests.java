@@ -162,6 +162,8 @@ public final class Manifests {
         spec.putArray("tolerations").addObject().put("operator", "Exists");
         variable(spec, "K8S_NODE_NAME").withObject("/valueFrom/fieldRef").put("fieldPath", "spec.nodeName");
         variable(spec, "K8S_NODE_IP").withObject("/valueFrom/fieldRef").put("fieldPath", "status.hostIP");
+        // With its queue on disk the heap is small, so Go's default would collect garbage all the time.
+        variable(spec, "GOGC").put("value", "200");
         hostVolume(spec, STATE, "/var/lib/mainstay/telemetry/" + telemetry.name());
         config.hostPaths().forEach((mountPath, hostPath) -> hostVolume(spec, readOnlyMount(spec, mountPath), hostPath));
     }

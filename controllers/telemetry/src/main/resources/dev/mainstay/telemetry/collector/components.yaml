@@ -72,7 +72,7 @@ exporters:
     queue_size: 104857600
     # Batching behind the queue, unlike the batch processor, holds nothing that a crash would lose.
     # Sizes are those of protobuf; 2 MiB leaves room for JSON under Parseable's 10 MiB.
-    batch: {sizer: bytes, min_size: 262144, max_size: 2097152, flush_timeout: 2s}
+    batch: {sizer: bytes, min_size: 262144, max_size: 2097152, flush_timeout: 200ms}
 
 basicauth:
   client_auth:

@@ -67,7 +67,7 @@ final class LoopbackCollector {
             environment.put(
                     variable.get("name").asText(),
                     key.isMissingNode()
-                            ? "node-1"
+                            ? variable.path("value").asText("node-1")
                             : secrets.get(key.get("name").asText())
                                     .get(key.get("key").asText()));
         }
@@ -78,6 +78,13 @@ final class LoopbackCollector {
     /** Where the container's path is. */
     Path file(String path) {
         return root.resolve(path.substring(1));
+    }
+
+    /** Leaves nothing of what was generated. */
+    void replaceConfig(String yaml) throws IOException {
+        environment.clear();
+        flags.clear();
+        Files.writeString(root.resolve("config.json"), yaml);
     }
 
     LoopbackProgram program(String... arguments) {

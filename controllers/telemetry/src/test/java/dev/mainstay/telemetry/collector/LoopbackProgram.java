@@ -53,6 +53,17 @@ final class LoopbackProgram {
         }
     }
 
+    Duration cpu() {
+        return process.info().totalCpuDuration().orElseThrow();
+    }
+
+    long peakResidentKibibytes() throws IOException {
+        return Files.readAllLines(Path.of("/proc/" + process.pid() + "/status")).stream()
+                .filter(it -> it.startsWith("VmHWM:"))
+                .mapToLong(it -> Long.parseLong(it.replaceAll("\\D", "")))
+                .sum();
+    }
+
     String log() throws IOException {
         return Files.exists(log) ? new String(Files.readAllBytes(log), UTF_8) : "";
     }
