@@ -27,7 +27,7 @@ final class Bootstrap {
                 .filter(view.settings()::stays)
                 .limit(1)
                 .anyMatch(view.name()::equals);
-        boolean allBlank = MissingLease.blank(view) == view.settings().members().size();
+        boolean allBlank = view.settings().members().stream().allMatch(view::isEmpty);
         return first && allBlank ? Decision.act(new Action.Initialize()) : Decision.WAIT;
     }
 

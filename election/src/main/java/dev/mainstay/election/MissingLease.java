@@ -2,6 +2,7 @@ package dev.mainstay.election;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * A Lease that has lost its record. The primary serves on, as without the API server. Once every instance has seen the
@@ -21,10 +22,12 @@ final class MissingLease {
         if (!unaware.isEmpty()) {
             return Decision.blocked(waitingFor(unaware));
         }
-        if (blank(view) > 1) {
-            // A primary and its voter may have held an election, and commits, of which no trace is left.
-            return Decision.blocked("The Lease was lost, and several instances have no data, so nothing shows that the"
-                    + " others hold every commit. A forced Failover would accept that risk.");
+        List<String> lost = withoutData(view, record);
+        if (lost.size() >= enoughToCommit(view.settings())) {
+            // They may have held an election, and acknowledged commits, of which no trace is left.
+            return Decision.blocked(
+                    "The Lease was lost, and no data is left of " + String.join(" and ", lost)
+                            + ", so nothing shows that the others hold every commit. A forced Failover would accept that risk.");
         }
         String primary = record.primary().instance();
         return rewrite(view, record, view.ballot(Ballot.Kind.Recovery, "The Lease was lost.", primary, null));
@@ -58,12 +61,20 @@ final class MissingLease {
         return excused ? List.of() : awaited;
     }
 
-    static long blank(View view) {
-        long others = view.otherMembers().stream()
-                .map(view::responsive)
-                .filter(answer -> answer != null && answer.identity() == null)
-                .count();
-        return others + (view.local().identity() == null ? 1 : 0);
+    /** The members that are empty, and the instances of the record that have been removed since. */
+    private static List<String> withoutData(View view, ElectionRecord record) {
+        List<String> members = view.settings().members();
+        Stream<String> removed = Stream.concat(Stream.of(record.primary()), record.quorum().voters().stream())
+                .map(Identity::instance)
+                .filter(instance -> !members.contains(instance));
+        return Stream.concat(members.stream().filter(view::isEmpty), removed)
+                .distinct()
+                .toList();
+    }
+
+    /** A primary and its voter; or the primary alone, while the cluster is being scaled down to one instance. */
+    private static int enoughToCommit(ElectionSettings settings) {
+        return settings.synchronous() && !settings.wantsAcks() ? 1 : 2;
     }
 
     static String waitingFor(List<String> members) {

@@ -57,6 +57,15 @@ record View(
         return status != null && status.term() == term && identity.equals(status.identity()) ? status : null;
     }
 
+    /** Whether the member is known to have no data. */
+    boolean isEmpty(String member) {
+        if (member.equals(name)) {
+            return local.identity() == null;
+        }
+        Status answer = responsive(member);
+        return answer != null && answer.identity() == null;
+    }
+
     boolean is(Identity identity) {
         return identity.equals(local.identity());
     }

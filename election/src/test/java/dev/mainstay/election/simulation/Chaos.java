@@ -101,8 +101,7 @@ final class Chaos {
                         .anyMatch(machine -> machine.obstacle().isPresent()))) {
             throw new AssertionError("the cluster is stuck, and nobody says why: " + world.record());
         }
-        world.riskAccepted = true;
-        world.promises.release();
+        world.acceptLoss();
         boolean forced = world.machines().stream()
                 .filter(machine -> machine.postgres.observe().wal() != null)
                 .anyMatch(machine -> world.request(machine, Ballot.Kind.Force, machine.name));

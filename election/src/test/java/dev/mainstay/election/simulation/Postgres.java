@@ -309,6 +309,8 @@ final class Postgres {
         upstream = next;
         receiver = next;
         wal = null;
+        // The WAL that it needed may have come from the last upstream, while this action was under way.
+        server = needsWal ? server : Server.Standby;
     }
 
     private void sendLastWal() {

@@ -2,6 +2,7 @@ package dev.mainstay.election.simulation;
 
 import dev.mainstay.election.Identity;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -60,6 +61,11 @@ final class Promises {
     /** A person has accepted the loss of what was promised so far. */
     void release() {
         promised.clear();
+    }
+
+    /** A term that has left no trace in the Lease or on any disk may be forced a second time. */
+    void forgetPrimariesExcept(List<Identity> existing) {
+        primaries.values().retainAll(existing);
     }
 
     long acknowledged() {

@@ -184,8 +184,7 @@ class ScenarioTest {
     void aPersonCanForceWhatCannotBeProved() {
         SimulatedCluster world = cluster(3, true);
         Machine behind = strand(world);
-        world.riskAccepted = true;
-        world.promises.release();
+        world.acceptLoss();
 
         assertThat(world.request(behind, Kind.Force, behind.name)).isTrue();
         assertThat(world.commitsWithin(5_000)).isTrue();
@@ -244,6 +243,40 @@ class ScenarioTest {
         away.powerOn();
         assertThat(world.schedule.runUntil(MINUTE, world::converged)).isTrue();
         assertThat(world.record().term()).isGreaterThan(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, false", "3, true"})
+    void anInstanceThatWasAwayIsNotPromotedOnceEveryTraceOfLaterCommitsIsGone(int size, boolean oneIsRemoved) {
+        SimulatedCluster world = cluster(size, true);
+        Machine away = world.primary();
+        away.powerOff();
+        assertThat(world.schedule.runUntil(MINUTE, () -> world.primary() != away))
+                .isTrue();
+        Machine successor = world.primary();
+        Machine last =
+                world.standbys().stream().filter(it -> it != away).findFirst().orElse(successor);
+        if (oneIsRemoved) {
+            assertThat(world.commitsWithin(MINUTE)).isTrue();
+            successor.wipe();
+            successor.powerOff();
+            world.markLeaving(successor.name);
+            assertThat(world.schedule.runUntil(MINUTE, () -> world.machine(successor.name) == null))
+                    .isTrue();
+        } else {
+            // With one instance that stays, commits wait for no standby.
+            world.markLeaving(successor.name);
+            assertThat(world.commitsWithin(MINUTE)).isTrue();
+        }
+        world.api.deleteLease();
+        world.schedule.run(1_000);
+        last.wipe();
+        away.powerOn();
+
+        world.schedule.run(MINUTE);
+
+        assertThat(world.record()).isNull();
+        assertThat(away.obstacle()).hasValueSatisfying(why -> assertThat(why).contains(last.name, "forced Failover"));
     }
 
     @Test

@@ -173,6 +173,14 @@ final class SimulatedCluster {
         return schedule.runUntil(limit, () -> promises.acknowledged() > before);
     }
 
+    /** As a person does who forces an election. */
+    void acceptLoss() {
+        riskAccepted = true;
+        promises.release();
+        promises.forgetPrimariesExcept(
+                machines().stream().map(machine -> machine.postgres.identity).toList());
+    }
+
     boolean promising() {
         return !riskAccepted && (link == null || !link.forced);
     }
