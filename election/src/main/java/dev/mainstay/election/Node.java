@@ -21,6 +21,9 @@ public final class Node {
 
     private static final long DEMOTION_LIMIT = 10_000;
 
+    /** How long the shutdown of a primary that steps down counts as good health. Its agent cuts it short before that. */
+    private static final long SHUTDOWN_LIMIT = 2_500;
+
     /**
      * The result of a step.
      *
@@ -48,6 +51,7 @@ public final class Node {
     private long requestedAt;
     private @Nullable Ballot resignation;
     private long resignedAt = View.LONG_AGO;
+    private long ledAt = View.LONG_AGO;
     private long terminatingSince = Long.MAX_VALUE;
     private @Nullable View last;
 
@@ -115,6 +119,7 @@ public final class Node {
     public Step step(ElectionSettings settings, Local local, long now, long wallClock) {
         ElectionRecord record = lease.record();
         forget(settings, record, local, now);
+        ledAt = local.leading() == null ? ledAt : now;
         View view = view(settings, local, now, wallClock);
         if (record != null && view.leads(record) && resignation == null && now - resignedAt > 2 * StepDown.PATIENCE) {
             resignation = StepDown.reason(view, record);
@@ -183,14 +188,17 @@ public final class Node {
         LeaseTracker.State state = view.lease();
         ElectionRecord record = state.record();
         Status.Source source = null;
-        boolean promoting = false;
+        boolean changingRole = false;
         if (record != null
                 && Fencing.mayServe(view, record)
                 && local.reign() != null
                 && local.reign().term() == term) {
-            promoting = local.task() == Local.Task.Promoting && view.ages().phase() < PROMOTION_LIMIT;
+            changingRole = local.task() == Local.Task.Promoting && view.ages().phase() < PROMOTION_LIMIT;
             // One that has handed over restarts as a standby, which no election would hasten.
-            promoting |= !record.writable() && view.ages().phase() < DEMOTION_LIMIT;
+            changingRole |= !record.writable() && view.ages().phase() < DEMOTION_LIMIT;
+            // An election for its failure would forget whom the switchover was meant for.
+            changingRole |=
+                    resignation != null && local.server() == Server.Primary && view.now() - ledAt < SHUTDOWN_LIMIT;
             Local.Leading leading = local.leading();
             if (leading != null && local.wal() != null) {
                 source = new Status.Source(
@@ -206,7 +214,7 @@ public final class Node {
                 term,
                 record == null ? null : new LeaseSnapshot(state.empty() ? null : state.version(), record, false),
                 state.empty() ? state.version() : null,
-                source != null || promoting,
+                source != null || changingRole,
                 source,
                 record != null && FailureDetection.suspects(view, record),
                 local.server() == Server.Stopped ? resignation : null,

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class Transitions {
     /** Within the pod's grace period. */
     private static final long STOP_WITHIN = 45_000;
-    /** Less than the silence that starts an election. */
+    /** Less than the time for which the standbys take a shutdown for good health. */
     private static final long STEP_DOWN_WITHIN = 2_000;
     /** About what recovery replays while an election and kube-proxy do their work. */
     private static final long QUICKLY_REPLAYED = 128 << 20;

@@ -29,6 +29,9 @@ final class Postgres {
     /** How many more steps its replay takes when it is fenced. */
     int backlog;
 
+    /** How many more steps its shutdown takes when it steps down, during which it answers no query. */
+    int shutdown;
+
     private final SimulatedCluster world;
     private final Machine machine;
     private final Deque<SimulatedWal.Entry> waiting = new ArrayDeque<>();
@@ -105,7 +108,7 @@ final class Postgres {
         generation = machine.generation();
         switch (action) {
             case Action.Stop _ -> steps(this::sendLastWal, this::stopCleanly);
-            case Action.StepDown _ -> steps(() -> {}, this::sendLastWal, this::stopCleanly);
+            case Action.StepDown _ -> stepDown();
             case Action.Initialize _ -> steps(this::initialize);
             case Action.StartStandby _ ->
                 steps(() -> start(Server.Recovering), () -> server = needsWal ? Server.Recovering : Server.Standby);
@@ -278,6 +281,14 @@ final class Postgres {
         }
         barrier = null;
         steps(() -> reign = next, () -> quorum = next.quorum(), () -> barrier = log.end());
+    }
+
+    private void stepDown() {
+        Runnable[] steps = new Runnable[3 + shutdown];
+        Arrays.fill(steps, (Runnable) () -> {});
+        steps[1] = this::sendLastWal;
+        steps[steps.length - 1] = this::stopCleanly;
+        steps(steps);
     }
 
     private void isolate() {

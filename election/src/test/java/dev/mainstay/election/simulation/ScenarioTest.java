@@ -153,6 +153,22 @@ class ScenarioTest {
         assertThat(world.request(world.primary(), Kind.Force, standby.name)).isFalse();
     }
 
+    @ParameterizedTest
+    @CsvSource({"30, Switchover", "1000, Failover"})
+    void aShutdownThatOutlastsFailoverAfterIsNoFailureUnlessItHangs(int steps, Kind election) {
+        var world = new SimulatedCluster(1, 3, true, SimulatedCluster.Flaw.NONE, 500);
+        assertThat(world.schedule.runUntil(MINUTE, world::converged)).isTrue();
+        world.schedule.run(5_000);
+        Machine old = world.primary();
+        old.postgres.shutdown = steps;
+
+        assertThat(world.request(old, Kind.Switchover, world.standbys().getLast().name))
+                .isTrue();
+
+        assertThat(world.schedule.runUntil(5_000, () -> world.primary() != old)).isTrue();
+        assertThat(world.record().elections().getLast().ballot().kind()).isEqualTo(election);
+    }
+
     @RepeatedTest(20)
     void stoppingEveryPodElectsNobody(RepetitionInfo repetition) {
         SimulatedCluster world = cluster(3, true, repetition.getCurrentRepetition());
