@@ -136,8 +136,13 @@ power_on() {
 
 # The link goes first, so that no peer learns of the end from a closed connection.
 power_off() {
+  local pod
   ip -n "$HUB" link set "node$1" down
   halt "node$1"
+  # Unfinished connections keep a dead pod's network alive, and it would claim an address that the next boot hands out again.
+  for pod in $(ip -n "$LAB_NAME-node$1" -o link show type veth | grep -Po '^\d+: \Kveth[0-9a-f]+'); do
+    ip -n "$LAB_NAME-node$1" link delete "$pod" 2>/dev/null || true
+  done
 }
 
 cut_node() { # NUMBER NFT_MATCH...
