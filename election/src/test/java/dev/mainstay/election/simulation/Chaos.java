@@ -42,6 +42,7 @@ final class Chaos {
     private int wipesSinceConverged;
     private boolean leaseLost;
     private boolean grown;
+    private boolean shrunk;
 
     /** For the faults alone. */
     Chaos(SimulatedCluster world) {
@@ -69,6 +70,7 @@ final class Chaos {
                 wipesSinceConverged = world.machines().size() > 2 ? 0 : wipesSinceConverged;
                 leaseLost = false;
                 grown = false;
+                shrunk = false;
             }
             inflict(schedule.any(kinds));
             // Faults often come while the last one's election is under way.
@@ -88,11 +90,12 @@ final class Chaos {
             return;
         }
         // With two members that cannot report, being new or just rewound, a lost Lease is rebuilt only by force.
+        // During a scale-down, one can be enough.
         long mute = world.machines().stream()
                 .map(it -> it.postgres)
                 .filter(it -> it.identity == null || it.server == Local.Server.Recovering)
                 .count();
-        if (wipesSinceConverged == 0 && !(leaseLost && (grown || mute > 1))) {
+        if (wipesSinceConverged == 0 && !(leaseLost && (grown || mute > (shrunk ? 0 : 1)))) {
             throw new AssertionError("no volume was lost, yet the cluster did not converge: " + world.record());
         }
         if (!schedule.runUntil(
@@ -192,6 +195,7 @@ final class Chaos {
 
     private void scaleDown(Machine victim) {
         if (world.record() != null && world.staying().size() > 1) {
+            shrunk = true;
             world.markLeaving(victim.name);
         }
     }
