@@ -77,6 +77,15 @@ class RollbackDeciderTest {
                 .hasValue(seconds);
     }
 
+    @ParameterizedTest
+    @CsvSource({"configmap", "secret"})
+    void aKubeletThatIsBehindIsNotTheReleasesFault(String kind) {
+        judged.fresh = List.of(pod(waiting(
+                "CreateContainerConfigError",
+                "failed to sync " + kind + " cache: timed out waiting for the condition")));
+        assertThat(List.of(kindAt(0), kindAt(100))).containsOnly(Kind.WATCH);
+    }
+
     @Test
     void anImageThatAnotherPodRunsExists() {
         judged.fresh = List.of(pod(waiting("ErrImagePull", "code = NotFound")), pod(READY));
