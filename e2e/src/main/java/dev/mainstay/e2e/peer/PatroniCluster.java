@@ -92,6 +92,16 @@ final class PatroniCluster implements Contestant {
                         < 2) {
             throw new IllegalStateException("Patroni is not healthy: " + members + standbys);
         }
+        // Just after a short power-off, the leader too still lists a standby that has yet to start.
+        for (String pod : pods()) {
+            if (!pod.equals(roles.leader())
+                    && !TestJson.parse(call(request(pod, "/replica")))
+                            .path("replication_state")
+                            .asText()
+                            .equals("streaming")) {
+                throw new IllegalStateException(pod + " does not stream");
+            }
+        }
         return roles;
     }
 
