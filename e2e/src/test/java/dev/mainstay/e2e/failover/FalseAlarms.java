@@ -82,7 +82,10 @@ record FalseAlarms(Subject cluster) {
             pgbench("--initialize", "--scale=20", "--quiet");
             String clients =
                     Integer.toString(Math.min(80, 16 * Runtime.getRuntime().availableProcessors()));
-            System.out.println(pgbench("--client=" + clients, "--jobs=4", "--time=" + period.toSeconds()));
+            // In two halves, since no command of a test may take ten minutes.
+            for (int half = 0; half < 2; half++) {
+                System.out.println(pgbench("--client=" + clients, "--jobs=4", "--time=" + period.toSeconds() / 2));
+            }
         });
     }
 
