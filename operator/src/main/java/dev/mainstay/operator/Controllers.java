@@ -42,7 +42,6 @@ final class Controllers {
     Controllers(KubernetesClient client, OperatorOptions options) {
         this.client = client;
         this.options = options;
-
         var metrics = new OperatorMetrics(PrometheusRegistry.defaultRegistry, workers, this::running);
         this.operator = new Operator(configuration -> configuration
                 .withKubernetesClient(client)
@@ -90,7 +89,6 @@ final class Controllers {
     }
 
     private <S extends ObservedStatus, R extends CustomResource<?, S>> void register(Controller<S, R> controller) {
-
         var informer = InformerConfiguration.builder(controller.kind());
         if (!options.watchedNamespaces().isEmpty()) {
             informer.withNamespaces(options.watchedNamespaces());

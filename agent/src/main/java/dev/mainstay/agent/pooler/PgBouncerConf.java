@@ -38,29 +38,19 @@ final class PgBouncerConf {
                     + " and rolpassword like 'SCRAM-SHA-256$%' and coalesce(rolvaliduntil > now(), true)"
                     + " and rolname not in ('postgres', '" + AgentSecret.PEER_NAME + "')";
 
+    /** server_login_retry is also how long a login that was cut off delays the first one to a new primary. */
     private static final Map<String, String> DEFAULTS = Map.of(
             // The JDBC driver sends it.
-            "ignore_startup_parameters",
-            "extra_float_digits",
-            "listen_backlog",
-            "1024",
-            "log_connections",
-            "0",
-            "log_disconnections",
-            "0",
-            "log_stats",
-            "0",
-            "server_connect_timeout",
-            "10",
-            // Also how long a login that was cut off delays the first one to a new primary.
-            "server_login_retry",
-            "0.1",
-            "tcp_keepidle",
-            "30",
-            "tcp_keepintvl",
-            "10",
-            "tcp_keepcnt",
-            "3");
+            "ignore_startup_parameters", "extra_float_digits",
+            "listen_backlog", "1024",
+            "log_connections", "0",
+            "log_disconnections", "0",
+            "log_stats", "0",
+            "server_connect_timeout", "10",
+            "server_login_retry", "0.1",
+            "tcp_keepidle", "30",
+            "tcp_keepintvl", "10",
+            "tcp_keepcnt", "3");
 
     private PgBouncerConf() {}
 
