@@ -1,12 +1,10 @@
 package dev.mainstay.election;
 
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Steps 3 and 4: whether this instance has won.
@@ -36,12 +34,12 @@ final class Election {
         if (view.terminating() || view.lease().empty()) {
             return Decision.WAIT;
         }
+        List<Report> reports = othersReports(view, record);
         if (me == null || mine == null) {
-            return othersReports(view, record).findAny().isPresent() ? Decision.WAIT : explain(view, record, List.of());
+            return reports.isEmpty() ? explain(view, record, reports) : Decision.WAIT;
         }
         var own = new Report(me, mine);
-        List<Report> reports =
-                Stream.concat(Stream.of(own), othersReports(view, record)).toList();
+        reports.addFirst(own);
         if (ballot.kind() == Ballot.Kind.Force && view.name().equals(ballot.target())) {
             return Force.decide(view, record, ballot, own, reports);
         }
@@ -99,7 +97,7 @@ final class Election {
             return answer != null && answer.willing() && report.wal.end().beyond(own.wal.end());
         });
         boolean lastResort = !view.willing() || view.is(record.primary());
-        return bettered || (lastResort && !view.otherMembers().isEmpty());
+        return bettered || (lastResort && !view.alone());
     }
 
     /** Says what would allow an election, given the voters that have not been heard. */
@@ -110,13 +108,15 @@ final class Election {
                 + " returns with its data. A forced Failover would accept the risk of losing commits.";
     }
 
-    private static Stream<Report> othersReports(View view, ElectionRecord record) {
-        return view.peers().values().stream()
-                .map(View.Peer::status)
-                .filter(status -> status.term() == record.term() && status.report() != null)
-                .map(status ->
-                        new Report(Objects.requireNonNull(status.identity()), Objects.requireNonNull(status.report())))
-                .sorted(Comparator.comparing(report -> report.identity.instance()));
+    private static List<Report> othersReports(View view, ElectionRecord record) {
+        var reports = new ArrayList<Report>();
+        for (View.Peer peer : view.peers().values()) {
+            Status status = peer.status();
+            if (status.term() == record.term() && status.identity() != null && status.report() != null) {
+                reports.add(new Report(status.identity(), status.report()));
+            }
+        }
+        return reports;
     }
 
     /** How far each instance has received that is fenced, and has yet to report. */
@@ -133,24 +133,26 @@ final class Election {
 
     private static boolean proves(
             ElectionRecord record, Report candidate, List<Report> reports, Map<Identity, Position> replaying) {
-        // A log without the floor is short of it, or strayed before it, so it has no commit that the floor lacks.
-        List<Identity> covered = reports.stream()
-                .filter(report -> !report.wal.contains(record.floor())
-                        || !report.wal.end().beyond(candidate.wal.end()))
-                .map(Report::identity)
-                .toList();
+        if (!candidate.wal.contains(record.floor())) {
+            return false;
+        }
+        var covered = new ArrayList<Identity>();
+        for (Report report : reports) {
+            // A log without the floor is short of it, or strayed before it, so it has no commit that the floor lacks.
+            if (!report.wal.end().beyond(candidate.wal.end()) || !report.wal.contains(record.floor())) {
+                covered.add(report.identity);
+            }
+        }
         // Only a voter's own position becomes the floor, and so covers the commits of those who gave no report.
         boolean isVoter = record.quorum().voters().contains(candidate.identity);
-        long voters = record.quorum().voters().stream()
-                .filter(voter -> {
-                    Position received = replaying.get(voter);
-                    return covered.contains(voter)
-                            || (isVoter && received != null && !received.beyond(candidate.wal.end()));
-                })
-                .count();
-        return candidate.wal.contains(record.floor())
-                && (covered.contains(record.primary())
-                        || voters >= record.quorum().reportsNeeded());
+        int voters = 0;
+        for (Identity voter : record.quorum().voters()) {
+            Position received = replaying.get(voter);
+            if (covered.contains(voter) || (isVoter && received != null && !received.beyond(candidate.wal.end()))) {
+                voters++;
+            }
+        }
+        return covered.contains(record.primary()) || voters >= record.quorum().reportsNeeded();
     }
 
     /**
@@ -167,28 +169,38 @@ final class Election {
     }
 
     static Decision explain(View view, ElectionRecord record, List<Report> reports) {
-        Map<Identity, Position> replaying = replaying(view, record);
-        boolean anyCan = reports.stream().anyMatch(report -> proves(record, report, reports, replaying));
         // Replay ends by itself, so a forced Failover must not be offered in its place.
-        boolean reportsToCome = view.local().received() != null
-                || replaying.keySet().stream().anyMatch(it -> view.responsive(it, record.term()) != null);
-        return anyCan || reportsToCome || view.ages().phase() < PATIENCE
-                ? Decision.WAIT
-                : Decision.blocked(obstacle(record, reports));
+        if (view.ages().phase() < PATIENCE || view.local().received() != null) {
+            return Decision.WAIT;
+        }
+        Map<Identity, Position> replaying = replaying(view, record);
+        for (Identity replayer : replaying.keySet()) {
+            if (view.responsive(replayer, record.term()) != null) {
+                return Decision.WAIT;
+            }
+        }
+        for (Report report : reports) {
+            if (proves(record, report, reports, replaying)) {
+                return Decision.WAIT;
+            }
+        }
+        return Decision.blocked(obstacle(record, reports));
     }
 
     private static String obstacle(ElectionRecord record, List<Report> reports) {
-        List<Identity> reported = reports.stream().map(Report::identity).toList();
-        String missing = missing(
-                record,
-                record.quorum().voters().stream()
-                        .filter(voter -> !reported.contains(voter))
-                        .toList());
-        boolean floorHeld = reports.stream().anyMatch(report -> report.wal.contains(record.floor()));
+        var silent = new ArrayList<>(record.quorum().voters());
+        boolean floorHeld = false;
+        for (Report report : reports) {
+            silent.remove(report.identity);
+            floorHeld |= report.wal.contains(record.floor());
+        }
+        String missing = missing(record, silent);
         return floorHeld ? missing : "No instance that answers has the WAL up to " + record.floor() + ". " + missing;
     }
 
     private static String names(List<Identity> identities) {
-        return identities.stream().map(Identity::instance).distinct().collect(Collectors.joining(" or "));
+        var names = new LinkedHashSet<String>();
+        identities.forEach(identity -> names.add(identity.instance()));
+        return String.join(" or ", names);
     }
 }

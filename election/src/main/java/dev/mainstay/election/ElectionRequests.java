@@ -42,7 +42,7 @@ final class ElectionRequests {
         if (view.lease().api() == Status.Api.Lost) {
             return Optional.of(view.name() + " cannot reach the API server.");
         }
-        return StepDown.successors(view, record).stream()
+        return StepDown.successors(view, record)
                         .anyMatch(successor -> successor.instance().equals(target))
                 ? Optional.empty()
                 : Optional.of(target + " is not a streaming voter, or is about to stop.");

@@ -35,7 +35,11 @@ public record ElectionSettings(
 
     /** Whether commits should wait for a standby. */
     boolean wantsAcks() {
-        return synchronous && members.stream().filter(this::stays).count() > 1;
+        int staying = 0;
+        for (String member : members) {
+            staying += leaving.contains(member) ? 0 : 1;
+        }
+        return synchronous && staying > 1;
     }
 
     /** How long a primary serves without proof that it is still the primary. */

@@ -1,5 +1,6 @@
 package dev.mainstay.election;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -23,28 +24,22 @@ final class FailureDetection {
             return Decision.blocked(
                     "The primary " + primary + " has failed, and the Failover policy is not Automatic.");
         }
-        List<Identity> voters = record.quorum().voters();
-        List<Identity> agreeing =
-                voters.stream().filter(voter -> agrees(view, record, voter)).toList();
+        var agreeing = new ArrayList<Identity>();
+        var others = new ArrayList<Identity>();
+        for (Identity voter : record.quorum().voters()) {
+            (agrees(view, record, voter) ? agreeing : others).add(voter);
+        }
         int needed = Asynchronous.applies(view, record) ? 1 : record.quorum().reportsNeeded();
         if (agreeing.size() < needed || !view.belongsTo(record)) {
             if (answer != null && view.ages().silence() < SLOW_START) {
                 return Decision.WAIT;
             }
-            return Decision.blocked("The primary " + primary + " has failed. "
-                    + Election.missing(
-                            record,
-                            voters.stream()
-                                    .filter(voter -> !agreeing.contains(voter))
-                                    .toList()));
+            return Decision.blocked("The primary " + primary + " has failed. " + Election.missing(record, others));
         }
         String cause = lostItsData(view, record)
                 ? primary + " lost its data."
-                : "%s gave %s no healthy answer for %d ms."
-                        .formatted(
-                                primary,
-                                witnesses(view, agreeing),
-                                view.settings().failoverAfter());
+                : primary + " gave " + witnesses(view, agreeing) + " no healthy answer for "
+                        + view.settings().failoverAfter() + " ms.";
         return view.raiseTerm(record, view.ballot(Ballot.Kind.Failover, cause, null, null));
     }
 

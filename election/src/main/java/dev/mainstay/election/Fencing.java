@@ -1,7 +1,6 @@
 package dev.mainstay.election;
 
-import java.util.Comparator;
-import java.util.List;
+import java.util.Arrays;
 
 /** When a primary must stop. With acks no commit depends on this, since fenced voters acknowledge nothing; reads do. */
 final class Fencing {
@@ -19,9 +18,7 @@ final class Fencing {
     /** How long the watchdog may wait for the next step. */
     static long grace(View view) {
         ElectionRecord record = view.lease().record();
-        if (record == null
-                || view.local().server() != Local.Server.Primary
-                || view.otherMembers().isEmpty()) {
+        if (record == null || view.local().server() != Local.Server.Primary || view.alone()) {
             return AMPLE_GRACE;
         }
         return Math.max(LEAST_GRACE, remaining(view, record));
@@ -50,12 +47,13 @@ final class Fencing {
             return view.now();
         }
         // An answer from a higher term would have replaced the record, so every answer at hand counts.
-        List<Long> times = view.peers().values().stream()
-                .filter(peer -> peer.status().identity() != null
-                        && quorum.voters().contains(peer.status().identity()))
-                .map(View.Peer::askedAt)
-                .sorted(Comparator.reverseOrder())
-                .toList();
-        return times.size() < needed ? View.LONG_AGO : times.get(needed - 1);
+        long[] times = new long[voters];
+        for (int i = 0; i < voters; i++) {
+            Identity voter = quorum.voters().get(i);
+            View.Peer peer = view.peers().get(voter.instance());
+            times[i] = peer != null && voter.equals(peer.status().identity()) ? peer.askedAt() : View.LONG_AGO;
+        }
+        Arrays.sort(times);
+        return times[voters - needed];
     }
 }

@@ -1,8 +1,9 @@
 package dev.mainstay.election;
 
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 
 /**
  * A Lease that has lost its record. The primary serves on, as without the API server. Once every instance has seen the
@@ -39,21 +40,19 @@ final class MissingLease {
 
     /** The members that have not told this one that they see the same empty Lease. */
     static List<String> unaware(View view) {
-        return view.otherMembers().stream()
-                .filter(member -> {
-                    Status answer = view.responsive(member);
-                    return answer == null
-                            || !Objects.equals(answer.emptyLease(), view.lease().version());
-                })
-                .toList();
+        var unaware = new ArrayList<>(view.otherMembers());
+        unaware.removeIf(member -> {
+            Status answer = view.responsive(member);
+            return answer != null
+                    && Objects.equals(answer.emptyLease(), view.lease().version());
+        });
+        return unaware;
     }
 
     /** The members whose report the election waits for. One may do without, if it is fenced but has none to give. */
     static List<String> awaited(View view, ElectionRecord record, List<Election.Report> reports) {
-        List<String> awaited = view.otherMembers().stream()
-                .filter(member -> reports.stream()
-                        .noneMatch(report -> report.identity().instance().equals(member)))
-                .toList();
+        var awaited = new ArrayList<>(view.otherMembers());
+        reports.forEach(report -> awaited.remove(report.identity().instance()));
         Status only = awaited.size() == 1 ? view.responsive(awaited.getFirst()) : null;
         boolean excused = only != null
                 && only.term() == record.term()
@@ -64,12 +63,11 @@ final class MissingLease {
     /** The members that are empty, and the instances of the record that have been removed since. */
     private static List<String> withoutData(View view, ElectionRecord record) {
         List<String> members = view.settings().members();
-        Stream<String> removed = Stream.concat(Stream.of(record.primary()), record.quorum().voters().stream())
-                .map(Identity::instance)
-                .filter(instance -> !members.contains(instance));
-        return Stream.concat(members.stream().filter(view::isEmpty), removed)
-                .distinct()
-                .toList();
+        var known = new LinkedHashSet<>(members);
+        known.add(record.primary().instance());
+        record.quorum().voters().forEach(voter -> known.add(voter.instance()));
+        known.removeIf(instance -> members.contains(instance) && !view.isEmpty(instance));
+        return List.copyOf(known);
     }
 
     /** A primary and its voter; or the primary alone, while the cluster is being scaled down to one instance. */

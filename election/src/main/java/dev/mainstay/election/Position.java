@@ -1,6 +1,7 @@
 package dev.mainstay.election;
 
 import java.util.Comparator;
+import java.util.Locale;
 
 /** A place in the write-ahead log. A later timeline is further, whatever its LSN. */
 public record Position(int timeline, long lsn) implements Comparable<Position> {
@@ -22,6 +23,7 @@ public record Position(int timeline, long lsn) implements Comparable<Position> {
 
     @Override
     public String toString() {
-        return "timeline %d, LSN %X/%X".formatted(timeline, lsn >>> 32, lsn & 0xFFFFFFFFL);
+        String halves = Long.toHexString(lsn >>> 32) + "/" + Long.toHexString(lsn & 0xFFFFFFFFL);
+        return "timeline " + timeline + ", LSN " + halves.toUpperCase(Locale.ROOT);
     }
 }

@@ -75,7 +75,7 @@ final class Protocol {
         if (record != null && view.resignation() != null) {
             return Primary.decide(view, record);
         }
-        boolean mayHandOver = local.leading() != null && !view.otherMembers().isEmpty();
+        boolean mayHandOver = local.leading() != null && !view.alone();
         if (local.busy() || (mayHandOver && view.terminatingFor() < StepDown.LAST_ROUND)) {
             return Decision.WAIT;
         }

@@ -2,7 +2,6 @@ package dev.mainstay.election;
 
 import dev.mainstay.election.Ballot.Kind;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,9 +41,8 @@ final class StepDown {
                     : null;
         }
         ElectionRequest request = view.request();
-        List<Status> successors = successors(view, record);
         if (request != null && request.kind() == Kind.Switchover) {
-            return successors.stream()
+            return successors(view, record)
                             .anyMatch(successor -> successor.instance().equals(request.target()))
                     ? view.ballot(
                             Kind.Switchover,
@@ -56,32 +54,31 @@ final class StepDown {
         boolean automatic = view.settings().automatic();
         if (view.lease().api() == Status.Api.Lost) {
             Stream<Status> connected =
-                    successors.stream().filter(successor -> automatic && successor.api() == Status.Api.Steady);
+                    successors(view, record).filter(successor -> automatic && successor.api() == Status.Api.Steady);
             return handOver(view, connected, " cannot reach the API server, and its standbys can.");
         }
         if (view.terminating()) {
             return handOver(
                     view,
-                    successors.stream().filter(successor -> automatic && outlives(view, successor)),
+                    successors(view, record).filter(successor -> automatic && outlives(view, successor)),
                     " is shutting down.");
         }
         return view.settings().leaving().contains(view.name())
-                ? handOver(view, successors.stream(), " is being removed.")
+                ? handOver(view, successors(view, record), " is being removed.")
                 : null;
     }
 
     /** The voters that could take over now, the furthest first. */
-    static List<Status> successors(View view, ElectionRecord record) {
+    static Stream<Status> successors(View view, ElectionRecord record) {
         Local.Leading leading = view.local().leading();
         if (leading == null) {
-            return List.of();
+            return Stream.empty();
         }
         return record.quorum().voters().stream()
                 .filter(leading.replayed()::containsKey)
                 .sorted(Comparator.comparingLong(voter -> -leading.replayed().getOrDefault(voter, 0L)))
                 .flatMap(voter -> Optional.ofNullable(view.responsive(voter, record.term())).stream())
-                .filter(Status::willing)
-                .toList();
+                .filter(Status::willing);
     }
 
     private static boolean outlives(View view, Status successor) {

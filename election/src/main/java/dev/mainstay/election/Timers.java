@@ -1,11 +1,11 @@
 package dev.mainstay.election;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps how long things have been as they are. */
@@ -14,6 +14,7 @@ final class Timers {
     private static final long LONGEST_STEP = 1_000;
 
     private static final long VOTER_DEAD_AFTER = 15_000;
+    private static final Phase NO_RECORD = new Phase(-1, false, false);
 
     /**
      * How long ago each thing happened.
@@ -51,7 +52,7 @@ final class Timers {
         }
         steppedAt = now;
         long phaseAge = phase.age(
-                record == null ? List.of() : List.of(record.term(), record.electing(), record.writable()), now);
+                record == null ? NO_RECORD : new Phase(record.term(), record.electing(), record.writable()), now);
         long serverAge = server.age(new Activity(local.server(), local.upstream(), local.streaming()), now);
         return new Ages(phaseAge, Math.min(phaseAge, now - healthyAt), now - healthySince, serverAge);
     }
@@ -64,16 +65,18 @@ final class Timers {
         }
         List<Identity> voters = record.quorum().voters();
         voterSeenAt.keySet().retainAll(voters);
+        var dead = new HashSet<Identity>();
         for (Identity voter : voters) {
-            if (leading.replayed().containsKey(voter) || !voterSeenAt.containsKey(voter)) {
+            if (leading.replayed().containsKey(voter)) {
                 voterSeenAt.put(voter, now);
+            } else if (now - voterSeenAt.computeIfAbsent(voter, _ -> now) > VOTER_DEAD_AFTER) {
+                dead.add(voter);
             }
         }
-        return voterSeenAt.entrySet().stream()
-                .filter(seen -> now - seen.getValue() > VOTER_DEAD_AFTER)
-                .map(Map.Entry::getKey)
-                .collect(Collectors.toSet());
+        return dead;
     }
+
+    private record Phase(long term, boolean electing, boolean writable) {}
 
     private record Activity(Local.Server server, Local.@Nullable Upstream upstream, boolean streaming) {}
 

@@ -1,5 +1,6 @@
 package dev.mainstay.election;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param now this agent's monotonic clock, which is never compared with another's
  * @param wallClock for evidence only
+ * @param peers in the order of their names
  * @param report this instance's report in the election under way
  * @param resignation the election that this primary is stepping down for
  * @param writesHeld another cluster has superseded this one, or may have and is yet to be asked
@@ -38,9 +40,13 @@ record View(
     record Peer(Status status, long askedAt, long answeredAt) {}
 
     List<String> otherMembers() {
-        return settings.members().stream()
-                .filter(member -> !member.equals(name))
-                .toList();
+        var others = new ArrayList<>(settings.members());
+        others.remove(name);
+        return others;
+    }
+
+    boolean alone() {
+        return settings.members().size() == (settings.members().contains(name) ? 1 : 0);
     }
 
     /** The instance's last answer, if that is recent. */

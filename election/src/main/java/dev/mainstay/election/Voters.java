@@ -2,8 +2,8 @@ package dev.mainstay.election;
 
 import dev.mainstay.election.Local.Leadership;
 import dev.mainstay.election.Local.Leading;
-import java.util.List;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.Collections;
 
 /**
  * How the primary changes the quorum. Elections go by the record, so the server's quorum must be at least as strict as
@@ -38,9 +38,11 @@ final class Voters {
     }
 
     static long holders(Quorum quorum, Leading leading, Position position) {
-        return quorum.voters().stream()
-                .filter(voter -> holds(leading, voter, position))
-                .count();
+        long holders = 0;
+        for (Identity voter : quorum.voters()) {
+            holders += holds(leading, voter, position) ? 1 : 0;
+        }
+        return holders;
     }
 
     /** A standby that streams is on the primary's history, so its LSN alone tells. */
@@ -50,22 +52,31 @@ final class Voters {
 
     private static Quorum wanted(View view, ElectionRecord record, Leading leading) {
         Quorum recorded = record.quorum();
-        List<Identity> kept =
-                recorded.voters().stream().filter(voter -> keeps(view, voter)).toList();
-        List<Identity> joining = leading.replayed().keySet().stream()
-                .filter(standby -> view.settings().stays(standby.instance()) && holds(leading, standby, record.floor()))
-                .filter(standby -> view.responsive(standby, record.term()) != null)
-                .toList();
-        List<Identity> voters = Stream.concat(kept.stream(), joining.stream()).toList();
+        var voters = new ArrayList<>(recorded.voters());
+        voters.removeIf(voter -> !keeps(view, voter));
+        int kept = voters.size();
+        for (Identity standby : leading.replayed().keySet()) {
+            if (!voters.contains(standby) && mayJoin(view, record, leading, standby)) {
+                voters.add(standby);
+            }
+        }
+
         if (!view.settings().wantsAcks()) {
             return new Quorum(voters, 0);
         }
-        if (recorded.acks() > 0 && voters.stream().noneMatch(leading.replayed()::containsKey)) {
+        if (recorded.acks() > 0
+                && Collections.disjoint(voters, leading.replayed().keySet())) {
             // With nobody to take their place, the voters that might return are all that writes can hope for.
             return recorded;
         }
         // Half of the voters balances the losses that writes survive against those that an election survives.
-        return new Quorum(voters, kept.isEmpty() ? Math.min(recorded.acks(), 1) : Math.max(1, kept.size() / 2));
+        return new Quorum(voters, kept == 0 ? Math.min(recorded.acks(), 1) : Math.max(1, kept / 2));
+    }
+
+    private static boolean mayJoin(View view, ElectionRecord record, Leading leading, Identity standby) {
+        return view.settings().stays(standby.instance())
+                && holds(leading, standby, record.floor())
+                && view.responsive(standby, record.term()) != null;
     }
 
     private static boolean keeps(View view, Identity voter) {

@@ -13,7 +13,12 @@ import java.util.stream.Stream;
 public record Wal(List<Position> forks, Position end, int newestTimeline) {
 
     public boolean contains(Position position) {
-        return covers(end, position) || forks.stream().anyMatch(fork -> covers(fork, position));
+        for (Position fork : forks) {
+            if (covers(fork, position)) {
+                return true;
+            }
+        }
+        return covers(end, position);
     }
 
     /** The same log, as far as that LSN. */

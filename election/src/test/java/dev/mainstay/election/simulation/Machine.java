@@ -28,7 +28,6 @@ final class Machine {
 
     final String name;
     final Postgres postgres;
-    ElectionSettings settings;
     boolean cut;
     boolean cutFromApi;
     boolean lagging;
@@ -37,6 +36,7 @@ final class Machine {
     /** When each peer, and the Lease, was last asked. */
     private final Map<String, Long> askedAt = new HashMap<>();
 
+    private ElectionSettings settings;
     private ElectionRecord remembered;
     private Node node;
     private Node.Step last;
@@ -46,6 +46,9 @@ final class Machine {
     private long suspendedUntil;
     private long watchdogAt;
     private long steppedAt;
+    /** Until then, or the next step or settings, no question falls due. Most ticks end here. */
+    private long nextQuestionAt;
+
     private double clockRate = 1;
     private long clockBase;
     private long clockSetAt;
@@ -56,6 +59,11 @@ final class Machine {
         this.settings = settings;
         postgres = new Postgres(world, this);
         clockBase = world.schedule.between(-1_000_000, 1_000_000);
+    }
+
+    void configure(ElectionSettings next) {
+        settings = next;
+        nextQuestionAt = Long.MIN_VALUE;
     }
 
     /** Called every few milliseconds. */
@@ -84,6 +92,7 @@ final class Machine {
             return;
         }
         steppedAt = clock();
+        nextQuestionAt = Long.MIN_VALUE;
         ElectionSettings linked = world.link == null
                 ? settings
                 : settings.with(new LinkSettings(world.seed, "address", true, introduced, true));
@@ -198,11 +207,12 @@ final class Machine {
     }
 
     private void askAround() {
-        if (node == null) {
+        long now = clock();
+        if (node == null || now < nextQuestionAt) {
             return;
         }
+        nextQuestionAt = Long.MAX_VALUE;
         Node agent = node;
-        long now = clock();
         if (due(LEASE, now, last.pace().leaseInterval(last.leads()))) {
             Runnable over = () -> tell(agent, _ -> askedAt.put(LEASE, now));
             world.api.read(
@@ -230,6 +240,8 @@ final class Machine {
         boolean due = asked == null || (asked != IN_FLIGHT && now - asked >= interval);
         if (due) {
             askedAt.put(whom, IN_FLIGHT);
+        } else if (asked != IN_FLIGHT) {
+            nextQuestionAt = Math.min(nextQuestionAt, asked + interval);
         }
         return due;
     }
@@ -301,11 +313,11 @@ final class Machine {
 
     /** News for an agent that has died since is lost. */
     private void tell(Node agent, Consumer<Node> news) {
-        whenAwake(() -> {
-            if (agent != null && agent == node) {
-                news.accept(agent);
-                step();
-            }
-        });
+        if (frozen()) {
+            whenAwake(() -> tell(agent, news));
+        } else if (agent != null && agent == node) {
+            news.accept(agent);
+            step();
+        }
     }
 }

@@ -82,7 +82,7 @@ final class SimulatedCluster {
         for (int i = 0; i < size; i++) {
             addMember();
         }
-        machines().forEach(machine -> machine.settings = settings);
+        machines().forEach(machine -> machine.configure(settings));
         schedule.every(20, this::tick);
         schedule.every(100, this::work);
         schedule.every(500, this::operate);
@@ -245,7 +245,7 @@ final class SimulatedCluster {
         api.recreateLease();
         for (Machine machine : machines()) {
             if (!api.down && !machine.cut && !machine.cutFromApi && (!sluggish || schedule.chance(0.2))) {
-                machine.settings = settings;
+                machine.configure(settings);
             }
         }
         ElectionRecord record = record();
