@@ -15,7 +15,6 @@ import dev.mainstay.migration.database.MigrationReport;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.snakeyaml.engine.v2.exceptions.Mark;
 
 /** Decides the next step of a run that has begun. Each stage is one Job, and the run moves on when that has ended. */
 record MigrationRun(

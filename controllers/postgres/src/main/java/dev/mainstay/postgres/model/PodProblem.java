@@ -1,5 +1,6 @@
 package dev.mainstay.postgres.model;
 
+import dev.mainstay.kit.status.ContainerStates;
 import dev.mainstay.kit.status.Health;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
@@ -54,8 +55,7 @@ public final class PodProblem {
     }
 
     private static Optional<Health> of(ContainerStatus container) {
-        Optional<ContainerStateWaiting> waiting =
-                Optional.ofNullable(container.getState()).map(ContainerState::getWaiting);
+        Optional<ContainerStateWaiting> waiting = ContainerStates.waiting(container);
         String reason = waiting.map(ContainerStateWaiting::getReason).orElse("");
         if (IMAGE_REASONS.contains(reason)) {
             // The kubelet alternates between two reasons and their messages, and status should hold still.

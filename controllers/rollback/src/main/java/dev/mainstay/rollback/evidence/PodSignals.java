@@ -35,9 +35,6 @@ final class PodSignals {
     private static final Pattern NO_SUCH_IMAGE =
             Pattern.compile("InvalidImageName|code = NotFound|manifest unknown|: not found$");
 
-    /** A busy kubelet has not heard from the API server in time, which says nothing about the release. */
-    private static final Pattern KUBELET_IS_BEHIND = Pattern.compile("failed to sync (configmap|secret) cache");
-
     private final Observation seen;
     private final Release release;
     private final ReleasePods candidate;
@@ -66,10 +63,6 @@ final class PodSignals {
         return all.stream()
                 .filter(it ->
                         it.waitingFor(reasons) && !started.contains(it.status().getName()))
-                .filter(it -> it.waiting()
-                        .map(ContainerStateWaiting::getMessage)
-                        .filter(KUBELET_IS_BEHIND.asPredicate())
-                        .isEmpty())
                 .toList();
     }
 

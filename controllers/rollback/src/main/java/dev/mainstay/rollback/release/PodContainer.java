@@ -2,6 +2,7 @@ package dev.mainstay.rollback.release;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.mainstay.kit.status.ContainerStates;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateRunning;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
@@ -48,7 +49,7 @@ public record PodContainer(Pod pod, ContainerStatus status, boolean init) {
     }
 
     public Optional<ContainerStateWaiting> waiting() {
-        return state().map(ContainerState::getWaiting);
+        return ContainerStates.waiting(status);
     }
 
     public boolean waitingFor(Set<String> reasons) {

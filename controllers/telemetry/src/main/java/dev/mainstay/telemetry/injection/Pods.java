@@ -3,6 +3,7 @@ package dev.mainstay.telemetry.injection;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import dev.mainstay.kit.status.ContainerStates;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
@@ -70,8 +71,7 @@ final class Pods {
                     .orElse("");
             return Optional.of("ended " + restarts(status) + " times" + exit);
         }
-        return Optional.ofNullable(status.getState())
-                .map(ContainerState::getWaiting)
+        return ContainerStates.waiting(status)
                 .map(ContainerStateWaiting::getReason)
                 .filter(CANNOT_START::contains)
                 .map(reason -> "cannot start: " + reason);
