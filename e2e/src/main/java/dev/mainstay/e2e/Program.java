@@ -10,19 +10,24 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A command line to run from the root of the checkout. No shell reads it. */
-public record Program(List<String> words, String input) {
+public record Program(List<String> words, String input, Duration timeout) {
     private static final Duration TIMEOUT = Duration.ofMinutes(10);
 
     public static Program of(String... words) {
-        return new Program(List.of(words), "");
+        return new Program(List.of(words), "", TIMEOUT);
     }
 
     public Program with(String... more) {
-        return new Program(Stream.concat(words.stream(), Stream.of(more)).toList(), input);
+        return new Program(Stream.concat(words.stream(), Stream.of(more)).toList(), input, timeout);
     }
 
     public Program withInput(String text) {
-        return new Program(words, text);
+        return new Program(words, text, timeout);
+    }
+
+    /** For a command that is meant to run for so long, on top of the usual limit. */
+    public Program lasting(Duration period) {
+        return new Program(words, input, TIMEOUT.plus(period));
     }
 
     public Result run(String... more) {
@@ -49,9 +54,9 @@ public record Program(List<String> words, String input) {
                     .redirectError(err.toFile())
                     .start();
             try {
-                if (!process.waitFor(TIMEOUT)) {
+                if (!process.waitFor(timeout)) {
                     throw new AssertionError(
-                            "`%s` did not end in %s\n%s%s".formatted(this, TIMEOUT, text(out), text(err)));
+                            "`%s` did not end in %s\n%s%s".formatted(this, timeout, text(out), text(err)));
                 }
                 return new Result(toString(), process.exitValue(), text(out), text(err));
             } finally {

@@ -3,18 +3,27 @@ package dev.mainstay.e2e;
 import static dev.mainstay.e2e.Waits.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 
 /** A namespace that enforces the restricted Pod Security level. Kinds are spelled as in YAML: "PostgresCluster". */
 public final class Sandbox implements AutoCloseable {
+    /** After that, a status that keeps changing no longer prolongs a wait. */
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(6);
+
     private static final String POD_SECURITY = "pod-security.kubernetes.io/enforce";
 
     private final Lab lab;
@@ -100,19 +109,30 @@ public final class Sandbox implements AutoCloseable {
         return new String(Base64.getDecoder().decode(encoded), StandardCharsets.UTF_8);
     }
 
-    /** Returns the object once it passes the test. A failure says that it "did not WHAT", and shows its last status. */
+    /**
+     * Returns the object once it passes the test. A failure says that it "did not WHAT", and shows its last status. An
+     * upgrade or a migration is many steps in a row, so the usual limit counts from the last status that was new.
+     */
     @CanIgnoreReturnValue
     public JsonNode await(String kind, String objectName, String what, Predicate<JsonNode> test) {
-        var passed = new AtomicReference<Optional<JsonNode>>(Optional.empty());
-        eventually().untilAsserted(() -> {
-            JsonNode object = get(kind, objectName);
-            if (!test.test(object)) {
-                throw new AssertionError("%s %s did not %s. At generation %s its status was %s"
-                        .formatted(kind, objectName, what, object.at("/metadata/generation"), object.path("status")));
-            }
-            passed.set(Optional.of(object));
-        });
-        return passed.get().orElseThrow();
+        var seen = new HashSet<JsonNode>();
+        Instant deadline = Instant.now().plus(LONGEST_WAIT);
+        var last = new AtomicReference<JsonNode>(MissingNode.getInstance());
+        var passed = new AtomicBoolean();
+        while (!passed.get()) {
+            eventually().untilAsserted(() -> {
+                JsonNode object = get(kind, objectName);
+                last.set(object);
+                passed.set(test.test(object));
+                boolean advanced = Instant.now().isBefore(deadline) && seen.add(object.path("status"));
+                if (!passed.get() && !advanced) {
+                    throw new AssertionError("%s %s did not %s. At generation %s its status was %s"
+                            .formatted(
+                                    kind, objectName, what, object.at("/metadata/generation"), object.path("status")));
+                }
+            });
+        }
+        return Objects.requireNonNull(last.get());
     }
 
     /** Returns the object once it is Ready, for its current spec. */
@@ -165,7 +185,12 @@ public final class Sandbox implements AutoCloseable {
 
     /** Runs a command in the pod's default container. */
     public Result exec(String pod, String... command) {
-        return lab.admin().kubectl().with("-n", name, "exec", "-q", pod, "--").run(command);
+        return inPod(pod).run(command);
+    }
+
+    /** The same as a program, to which the command is yet to be added. */
+    public Program inPod(String pod) {
+        return lab.admin().kubectl().with("-n", name, "exec", "-q", pod, "--");
     }
 
     public String nodeOf(String pod) {

@@ -188,6 +188,7 @@ class FailoverIT {
 
     @Test
     @Order(9)
+    @Lengthy
     void aStandbysDeathPromotesNothing() {
         new FalseAlarms(cluster).standbyDies();
     }

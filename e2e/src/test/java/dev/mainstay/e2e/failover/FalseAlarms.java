@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.mainstay.e2e.Database;
+import dev.mainstay.e2e.Program;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -79,27 +80,27 @@ record FalseAlarms(Subject cluster) {
         cluster.awaitHealthy();
         cluster.sandbox().runPod("pgbench", cluster.lab().image("postgres-17"), "sleep", "infinity");
         undisturbed(cluster.pods(), () -> {
-            pgbench("--initialize", "--scale=20", "--quiet");
+            pgbench().run("--initialize", "--scale=20", "--quiet").orThrow();
             String clients =
                     Integer.toString(Math.min(80, 16 * Runtime.getRuntime().availableProcessors()));
-            // In two halves, since no command of a test may take ten minutes.
-            for (int half = 0; half < 2; half++) {
-                System.out.println(pgbench("--client=" + clients, "--jobs=4", "--time=" + period.toSeconds() / 2));
-            }
+            System.out.println(pgbench()
+                    .lasting(period)
+                    .run("--client=" + clients, "--jobs=4", "--time=" + period.toSeconds())
+                    .orThrow());
         });
     }
 
-    private String pgbench(String... arguments) {
+    private Program pgbench() {
         Database database = cluster.database();
-        var command = new ArrayList<>(List.of(
-                "env",
-                "PGHOST=" + database.host(),
-                "PGUSER=" + database.user(),
-                "PGPASSWORD=" + database.password(),
-                "PGDATABASE=" + database.name(),
-                "pgbench"));
-        command.addAll(List.of(arguments));
-        return cluster.sandbox().exec("pgbench", command.toArray(String[]::new)).orThrow();
+        return cluster.sandbox()
+                .inPod("pgbench")
+                .with(
+                        "env",
+                        "PGHOST=" + database.host(),
+                        "PGUSER=" + database.user(),
+                        "PGPASSWORD=" + database.password(),
+                        "PGDATABASE=" + database.name(),
+                        "pgbench");
     }
 
     private void undisturbed(List<String> pods, Runnable trouble) {

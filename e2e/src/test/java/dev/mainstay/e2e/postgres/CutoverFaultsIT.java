@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.mainstay.e2e.Database;
 import dev.mainstay.e2e.Disruptive;
 import dev.mainstay.e2e.Lab;
+import dev.mainstay.e2e.Lengthy;
 import dev.mainstay.e2e.Program;
 import dev.mainstay.e2e.Sandbox;
 import org.junit.jupiter.api.Test;
@@ -15,6 +16,7 @@ class CutoverFaultsIT {
     private static final String COPY = "db-2-0";
 
     @Test
+    @Lengthy
     void theOldVersionServesOnBeforeTheCommitAndTheNewOneAfterIt(Lab lab, Sandbox sandbox) {
         Cluster db = Cluster.apply(sandbox, "db", "version: '15', replicas: 1, policy: {MajorUpgrade: Automatic}");
         db.awaitReady();

@@ -81,6 +81,7 @@ class InterruptionIT {
 
     @Test
     @Order(2)
+    @Lengthy
     void aBackupAndARestoreThatAreCutShortAreDoneWhole(Lab lab) {
         // The query keeps the copy in the middle of its restore for long enough to be caught there.
         db.patch("backupSchedule: '@yearly', backup: {drillQuery: 'SELECT true FROM pg_sleep(6)'}");

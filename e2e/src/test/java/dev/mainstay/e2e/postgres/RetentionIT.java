@@ -3,6 +3,7 @@ package dev.mainstay.e2e.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.mainstay.e2e.ClusterTest;
+import dev.mainstay.e2e.Lengthy;
 import dev.mainstay.e2e.Sandbox;
 import dev.mainstay.e2e.Waits;
 import org.junit.jupiter.api.Test;
@@ -11,6 +12,7 @@ import org.junit.jupiter.api.Test;
 @ClusterTest
 class RetentionIT {
     @Test
+    @Lengthy
     void expiryWaitsUntilANewerBackupHasPassedADrill(Sandbox sandbox) {
         Cluster db = Cluster.apply(
                 sandbox, "db", "version: '17', replicas: 1, backupSchedule: '@yearly', backup: {retention: 1ms}");

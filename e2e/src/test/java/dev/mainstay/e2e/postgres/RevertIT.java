@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 @Order(0)
 class RevertIT {
     @Test
+    @Lengthy
     void goesBackWithEveryCommitAndNoErrorThroughThePooler(Sandbox sandbox) {
         Cluster db = Cluster.apply(sandbox, "db", """
                 version: '15', replicas: 2, durability: Synchronous, backupSchedule: '@yearly', policy: {RestoreDrill: Never},
