@@ -1,28 +1,25 @@
 package dev.mainstay.election.simulation;
 
 import java.util.Optional;
-import java.util.stream.LongStream;
 
-/** The long run of the simulator, on every core: the histories of a synchronous cluster from one seed to another. */
+/** One core's share of the simulator's long run: the histories of a synchronous cluster, for seeds FIRST LAST STRIDE. */
 final class Histories {
-    private static final long BATCH = 10_000;
+    private static final long REPORT_EVERY = 10_000;
 
     private Histories() {}
 
     public static void main(String[] arguments) {
-        long first = Long.parseLong(arguments[0]);
         long last = Long.parseLong(arguments[1]);
+        long stride = Long.parseLong(arguments[2]);
+        long run = 0;
         long failed = 0;
-        for (long from = first; from <= last; from += BATCH) {
-            long to = Math.min(last, from + BATCH - 1);
-            var failures = LongStream.rangeClosed(from, to)
-                    .parallel()
-                    .mapToObj(seed -> failure(seed, true))
-                    .flatMap(Optional::stream)
-                    .toList();
-            failures.forEach(System.out::println);
-            failed += failures.size();
-            System.out.printf("seeds %d to %d: %d failed%n", first, to, failed);
+        for (long seed = Long.parseLong(arguments[0]); seed <= last; seed += stride) {
+            Optional<String> failure = failure(seed, true);
+            failure.ifPresent(System.out::println);
+            failed += failure.isPresent() ? 1 : 0;
+            if (++run % REPORT_EVERY == 0 || seed + stride > last) {
+                System.out.printf("up to seed %d, this core has run %d histories: %d failed%n", seed, run, failed);
+            }
         }
         System.exit(failed == 0 ? 0 : 1);
     }
