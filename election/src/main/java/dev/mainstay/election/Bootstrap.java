@@ -23,10 +23,9 @@ final class Bootstrap {
         if (me != null) {
             return view.write(firstRecord(view, me));
         }
-        boolean first = view.settings().members().stream()
-                .filter(view.settings()::stays)
-                .limit(1)
-                .anyMatch(view.name()::equals);
+        // One that has only just become the first may have missed that its predecessor began the cluster.
+        boolean first = view.settings().staying().indexOf(view.name()) == 0
+                && view.lease().markCurrent();
         boolean allBlank = view.settings().members().stream().allMatch(view::isEmpty);
         return first && allBlank ? Decision.act(new Action.Initialize()) : Decision.WAIT;
     }

@@ -33,6 +33,10 @@ public record ElectionSettings(
         return members.contains(instance) && !leaving.contains(instance);
     }
 
+    List<String> staying() {
+        return members.stream().filter(this::stays).toList();
+    }
+
     /** Whether commits should wait for a standby. */
     boolean wantsAcks() {
         int staying = 0;

@@ -15,6 +15,7 @@ final class LeaseTracker {
      * @param record the newest ever seen, even if the Lease has lost it since
      * @param version what a write would be conditional on
      * @param empty the Lease was last seen without that record
+     * @param markCurrent the bootstrap mark was read since the members last changed
      * @param ownWrite the record is the result of this agent's latest write, so no other write of its own can still land
      * @param confirmedAt when a question was put to the API server whose answer was that record
      */
@@ -23,10 +24,17 @@ final class LeaseTracker {
             @Nullable String version,
             boolean empty,
             boolean bootstrap,
+            boolean markCurrent,
             boolean ownWrite,
             boolean writable,
             long confirmedAt,
-            Status.Api api) {}
+            Status.Api api) {
+
+        /** Whether the API server has shown this agent a record, so that it knows of every term from before it started. */
+        boolean everConfirmed() {
+            return confirmedAt > View.LONG_AGO;
+        }
+    }
 
     private @Nullable ElectionRecord record;
     private @Nullable String version;
@@ -37,6 +45,8 @@ final class LeaseTracker {
     private long changedAt;
     private long failedAt = View.LONG_AGO;
     private long confirmedAt = View.LONG_AGO;
+    private long markReadAt = View.LONG_AGO;
+    private long membersChangedAt = View.LONG_AGO;
     private long answeredAt;
     private long steadySince;
 
@@ -58,6 +68,7 @@ final class LeaseTracker {
             confirmedAt = Math.max(confirmedAt, askedAt);
         } else if (askedAt > changedAt || record == null) {
             lose(snapshot);
+            markReadAt = snapshot.bootstrap() ? askedAt : View.LONG_AGO;
         }
     }
 
@@ -76,6 +87,10 @@ final class LeaseTracker {
         if (theirs != null && theirs.newerThan(record)) {
             adopt(snapshot, now);
         }
+    }
+
+    void membersChanged(long now) {
+        membersChangedAt = now;
     }
 
     void beginWrite() {
@@ -103,7 +118,16 @@ final class LeaseTracker {
 
     State state(long now) {
         boolean writable = version != null && !writing && now - failedAt >= PAUSE_AFTER_FAILURE;
-        return new State(record, version, empty, bootstrap, ownWrite, writable, confirmedAt, api(now));
+        return new State(
+                record,
+                version,
+                empty,
+                bootstrap,
+                markReadAt > membersChangedAt,
+                ownWrite,
+                writable,
+                confirmedAt,
+                api(now));
     }
 
     /** A write that failed may have met a newer version, which only a read is sure to bring. */

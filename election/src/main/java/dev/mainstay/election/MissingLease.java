@@ -24,7 +24,7 @@ final class MissingLease {
             return Decision.blocked(waitingFor(unaware));
         }
         List<String> lost = withoutData(view, record);
-        if (lost.size() >= enoughToCommit(view.settings())) {
+        if (!lost.isEmpty() && !canSpare(view, record, lost)) {
             // They may have held an election, and acknowledged commits, of which no trace is left.
             return Decision.blocked(
                     "The Lease was lost, and no data is left of " + String.join(" and ", lost)
@@ -70,9 +70,21 @@ final class MissingLease {
         return List.copyOf(known);
     }
 
-    /** A primary and its voter; or the primary alone, while the cluster is being scaled down to one instance. */
-    private static int enoughToCommit(ElectionSettings settings) {
-        return settings.synchronous() && !settings.wantsAcks() ? 1 : 2;
+    /**
+     * One instance may have lost its data if no election can have ended without the knowledge of the others: it would have
+     * needed the primary's report, or those of more voters than that one. The settings prove nothing, as they may be stale.
+     */
+    private static boolean canSpare(View view, ElectionRecord record, List<String> lost) {
+        if (lost.size() > 1) {
+            return false;
+        }
+        long lostVoters = record.quorum().voters().stream()
+                .filter(voter -> lost.contains(voter.instance()))
+                .count();
+        return Asynchronous.applies(view, record)
+                || (!record.electing()
+                        && !lost.contains(record.primary().instance())
+                        && lostVoters < record.quorum().reportsNeeded());
     }
 
     static String waitingFor(List<String> members) {

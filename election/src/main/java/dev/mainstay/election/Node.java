@@ -141,6 +141,9 @@ public final class Node {
 
     private void forget(ElectionSettings settings, @Nullable ElectionRecord record, Local local, long now) {
         peers.keySet().retainAll(settings.members());
+        if (record == null && last != null && !last.settings().staying().equals(settings.staying())) {
+            lease.membersChanged(now);
+        }
         if (record != null && record.term() != term) {
             term = record.term();
             resignation = null;
@@ -251,6 +254,8 @@ public final class Node {
                 && primary.emptyLease() == null
                 && primary.api() != Status.Api.Lost
                 && view.ages().silence() < 1_000;
-        return well && request == null && !lease.inDoubt() ? PollInterval.Calm : PollInterval.Alert;
+        boolean needsLease =
+                lease.inDoubt() || (local.identity() == null && !view.lease().everConfirmed());
+        return well && request == null && !needsLease ? PollInterval.Calm : PollInterval.Alert;
     }
 }

@@ -39,7 +39,11 @@ final class Standby {
         Status.Source source = source(view, record);
         var named = new Upstream(record.term(), record.primary().instance(), true);
         if (local.identity() == null) {
-            return source == null ? Decision.WAIT : Decision.act(new Action.Copy(named, false));
+            // With its data it has lost its memory. A copy of a deposed primary would hide that, should the Lease be
+            // lost too.
+            return source != null && view.lease().everConfirmed()
+                    ? Decision.act(new Action.Copy(named, false))
+                    : Decision.WAIT;
         }
         if (local.server() == Server.Stopped) {
             return Decision.act(new Action.StartStandby());
@@ -76,7 +80,7 @@ final class Standby {
     private static Decision join(View view, ElectionRecord record, Wal wal, Status.Source source, Upstream upstream) {
         // A relay may yet receive what this one has. Until then it could be promoted short of it, and be acknowledged.
         if (!record.writable() && wal.end().beyond(source.wal().end())) {
-            return Decision.WAIT;
+            return claimHandover(view, record, wal);
         }
         boolean strayed = source.wal().lacksForEver(wal.end());
         if (!strayed && wal.end().lsn() >= source.oldestLsn()) {
@@ -89,6 +93,19 @@ final class Standby {
         boolean hopeful = view.ages().phase() < AWAIT_FLOOR
                 && record.quorum().voters().stream().anyMatch(voter -> !view.is(voter));
         return hopeful ? Decision.WAIT : Decision.act(new Action.Copy(upstream, true));
+    }
+
+    /** A leader that is handing over receives no more WAL, and the other cluster may have followed this longer log. */
+    private static Decision claimHandover(View view, ElectionRecord record, Wal wal) {
+        Side side = record.side();
+        if (side == null
+                || side.role() != Side.Role.Yielding
+                || !wal.contains(record.floor())
+                || !view.settings().automatic()) {
+            return Decision.WAIT;
+        }
+        String cause = view.name() + " has more of the WAL that is being handed over.";
+        return view.raiseTerm(record, view.ballot(Ballot.Kind.Failover, cause, view.name(), null));
     }
 
     private static Status.@Nullable Source source(View view, ElectionRecord record) {

@@ -42,7 +42,6 @@ final class Chaos {
     private int wipesSinceConverged;
     private boolean leaseLost;
     private boolean grown;
-    private boolean shrunk;
 
     /** For the faults alone. */
     Chaos(SimulatedCluster world) {
@@ -70,7 +69,6 @@ final class Chaos {
                 wipesSinceConverged = world.machines().size() > 2 ? 0 : wipesSinceConverged;
                 leaseLost = false;
                 grown = false;
-                shrunk = false;
             }
             inflict(schedule.any(kinds));
             // Faults often come while the last one's election is under way.
@@ -89,13 +87,12 @@ final class Chaos {
         if (settles()) {
             return;
         }
-        // With two members that cannot report, being new or just rewound, a lost Lease is rebuilt only by force.
-        // During a scale-down, one can be enough.
-        long mute = world.machines().stream()
-                .map(it -> it.postgres)
-                .filter(it -> it.identity == null || it.server == Local.Server.Recovering)
-                .count();
-        if (wipesSinceConverged == 0 && !(leaseLost && (grown || mute > (shrunk ? 0 : 1)))) {
+        // A lost Lease may need force if an instance cannot report, being new, just rewound or removed.
+        boolean reportMissing = world.machines().stream()
+                .anyMatch(it -> it.postgres.identity == null
+                        || it.postgres.server == Local.Server.Recovering
+                        || it.remembersARemovedInstance());
+        if (wipesSinceConverged == 0 && !(leaseLost && (grown || reportMissing))) {
             throw new AssertionError("no volume was lost, yet the cluster did not converge: " + world.record());
         }
         if (!schedule.runUntil(
@@ -195,7 +192,7 @@ final class Chaos {
 
     private void scaleDown(Machine victim) {
         if (world.record() != null && world.staying().size() > 1) {
-            shrunk = true;
+
             world.markLeaving(victim.name);
         }
     }

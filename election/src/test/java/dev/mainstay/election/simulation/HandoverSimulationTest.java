@@ -78,13 +78,20 @@ class HandoverSimulationTest {
                     link.cut = true;
                     schedule.after(schedule.between(100, 20_000), () -> link.cut = false);
                 } else {
-                    new Chaos(schedule.any(link.sides())).inflict(schedule.any(kinds));
+                    inflict(schedule.any(link.sides()), schedule.any(kinds));
                 }
             }
         }
         schedule.run(Chaos.LONGEST_FAULT);
         settle(link);
         return link.sides().getFirst().record().side().generation().number() - 1;
+    }
+
+    /** A side that is being copied anew is as one with lost volumes, if it loses its Lease too. */
+    private static void inflict(SimulatedCluster side, Fault fault) {
+        if (fault != Fault.LOSE_LEASE || side.machines().stream().allMatch(it -> it.postgres.identity != null)) {
+            new Chaos(side).inflict(fault);
+        }
     }
 
     private static void promote(SimulatedLink link, Promotion.Kind kind) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** One pod: it drives a {@link Node} as the agent does, on a clock of its own, under a watchdog. */
 final class Machine {
@@ -137,6 +138,12 @@ final class Machine {
 
     long term() {
         return remembered == null ? 0 : remembered.term();
+    }
+
+    boolean remembersARemovedInstance() {
+        return remembered != null
+                && Stream.concat(Stream.of(remembered.primary()), remembered.quorum().voters().stream())
+                        .anyMatch(it -> world.machine(it.instance()) == null);
     }
 
     void watched(LeaseSnapshot snapshot) {

@@ -295,6 +295,72 @@ class ScenarioTest {
         assertThat(away.obstacle()).hasValueSatisfying(why -> assertThat(why).contains(last.name, "forced Failover"));
     }
 
+    @ParameterizedTest
+    @CsvSource({"3,false,true", "3,true,false", "2,false,false", "2,true,false"})
+    void aLostLeaseIsRebuiltWithoutAVolumeOnlyIfNoElectionCanHaveBeenMissed(
+            int size, boolean ofPrimary, boolean rebuilt) {
+        SimulatedCluster world = cluster(size, true);
+        Machine emptied = ofPrimary ? world.primary() : world.standbys().getFirst();
+        world.api.deleteLease();
+        emptied.wipe();
+
+        assertThat(world.schedule.runUntil(MINUTE, world::converged)).isEqualTo(rebuilt);
+        assertThat(emptied.obstacle()
+                        .filter(why -> why.contains("forced Failover"))
+                        .isEmpty())
+                .isEqualTo(rebuilt);
+    }
+
+    @Test
+    void anEmptiedInstanceTakesNoCopyOfADeposedPrimary() {
+        SimulatedCluster world = cluster(2, true);
+        Machine first = world.primary();
+        Machine deposed = world.standbys().getFirst();
+        first.cut = true;
+        assertThat(world.schedule.runUntil(MINUTE, () -> deposed.postgres.takesWrites()))
+                .isTrue();
+        // Without voters it has no reason to stop, and misses the next election.
+        deposed.cut = true;
+        first.cut = false;
+        assertThat(world.schedule.runUntil(MINUTE, () -> first.postgres.takesWrites() && world.primary() == first))
+                .isTrue();
+        // With one instance that stays, commits wait for no standby.
+        world.markLeaving(first.name);
+        assertThat(world.commitsWithin(MINUTE)).isTrue();
+        world.api.deleteLease();
+        first.wipe();
+        deposed.cut = false;
+
+        world.schedule.run(MINUTE);
+
+        assertThat(first.postgres.identity).isNull();
+        assertThat(world.record()).isNull();
+    }
+
+    @Test
+    void anInstanceThatSleptThroughTheBeginningDoesNotBeginAgain() {
+        for (int seed = 1; seed <= 10; seed++) {
+            var world = new SimulatedCluster(seed, 2, true, SimulatedCluster.Flaw.NONE);
+            Machine first = world.machines().getFirst();
+            Machine sleeper = world.machines().getLast();
+            while (first.postgres.identity == null) {
+                world.schedule.run(1);
+            }
+            sleeper.suspend(10_000);
+            sleeper.cut = true;
+            world.schedule.run(3_000);
+            world.markLeaving(first.name);
+            // The watch of its configuration delivers before that of the Lease.
+            sleeper.configure(world.settings());
+            world.schedule.run(10_000);
+            sleeper.cut = false;
+
+            assertThat(world.schedule.runUntil(MINUTE, world::converged))
+                    .as("seed %d", seed)
+                    .isTrue();
+        }
+    }
+
     @Test
     void aClusterThatHasLostEverythingIsNotInitializedAgain() {
         SimulatedCluster world = cluster(3, true);
