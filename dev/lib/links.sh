@@ -1,14 +1,9 @@
 # shellcheck shell=bash
 # Links that take time: between nodes, and between two labs.
 
-# Like a veth pair, with one end in the hub. Not every kernel has netem, so a program holds each frame back.
+# Like a veth pair, with one end in the hub.
 add_delayed_pair() { # NAME NAMESPACE NAME_THERE MILLISECONDS
-  install_debian_packages vdeplug vde-wirefilter
-  rm -f "$LAB_DIR/link-$1"
-  mkfifo "$LAB_DIR/link-$1"
-  # shellcheck disable=SC2016
-  spawn "link-$1" "${IN_HUB[@]}" bash -c 'vde_plug "tap://$1" <>"$3" | wirefilter -d "$2" |
-    vde_plug "tap://to-$1" | wirefilter -d "$2" >"$3"' link "$1" "$4" "$LAB_DIR/link-$1"
+  spawn "link-$1" "${IN_HUB[@]}" "$CHECKOUT/dev/lib/delay-link" "$1" "to-$1" "$4"
   await 30 "the link $1" ip -n "$HUB" link set "to-$1" netns "$2" name "$3"
   await 30 "the link $1" ip -n "$HUB" link show "$1"
 }
