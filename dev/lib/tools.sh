@@ -6,6 +6,7 @@ KUBERNETES=1.34.3
 OLDEST_KUBERNETES=1.30.3
 HELM=4.2.0
 ARGO_CD=3.4.3
+PYTHON_LINTERS=(ruff=0.16.9 mypy=2.3.0)
 DEBIAN_PACKAGES=(conntrack gcc git iproute2 iptables jq libc6-dev mmdebstrap nftables openssl procps
   python3-psycopg2 shellcheck socat)
 # These are unpacked into the cache: installing them would register and start system services.
@@ -102,6 +103,14 @@ download_servers() {
   touch "$LAB_TOOLS/servers/complete"
 }
 
+download_python_linters() {
+  [[ ! -f $LAB_TOOLS/python-linters/complete ]] || return 0
+  say "Downloading ${PYTHON_LINTERS[*]}"
+  rm -rf "$LAB_TOOLS/python-linters"
+  micromamba create -q -y -p "$LAB_TOOLS/python-linters" -c conda-forge "${PYTHON_LINTERS[@]}" >/dev/null
+  touch "$LAB_TOOLS/python-linters/complete"
+}
+
 install_build_tools() {
   command -v mvn >/dev/null || install_debian_packages maven
   "$CHECKOUT/dev/java-home" >/dev/null 2>&1 && return
@@ -120,4 +129,5 @@ install_tools() {
   locked tools download_argo_cd
   locked tools download_postgresql
   locked tools download_servers
+  locked tools download_python_linters
 }
