@@ -118,18 +118,25 @@ public final class Applier {
         if (current && lost.isEmpty() && editors.isEmpty()) {
             return new Applied<>(live, Change.NONE);
         }
-        if (!editors.isEmpty()) {
-            live = mergePatch(client, live, Map.of("metadata", Map.of("managedFields", Drift.claimHandEdits(live))));
-        }
         // The version guards against an ignore-diff annotation that the cache has not seen yet.
-        T applied = request.send(client, live.getMetadata().getResourceVersion());
+        T written = editors.isEmpty() ? request.sendOver(client, live) : claimHandEdits(live);
+        // After the first write, since the next reconcile finishes the revert without knowing that it is one.
         if (current && reportDrift) {
             events.warning(
                     "DriftReverted",
                     "Restored " + describe(live) + ": " + (lost.isEmpty() ? "added fields" : String.join(", ", lost))
                             + (editors.isEmpty() ? "" : ", by " + String.join(" and ", editors)));
         }
-        return new Applied<>(applied, current ? Change.REVERTED : Change.UPDATED);
+        return new Applied<>(
+                editors.isEmpty() ? written : request.sendOver(client, written),
+                current ? Change.REVERTED : Change.UPDATED);
+    }
+
+    /** The digest goes too. Otherwise the claimed fields would pass for applied ones if the apply that follows failed. */
+    private <T extends HasMetadata> T claimHandEdits(T live) {
+        ObjectNode patch = Json.tree(Map.of("metadata", Map.of("managedFields", Drift.claimHandEdits(live))));
+        patch.withObject("/metadata/annotations").putNull(Names.APPLIED_DIGEST);
+        return mergePatch(client, live, patch);
     }
 
     /** A JSON merge patch that fails with a conflict if the object has changed since it was read. */

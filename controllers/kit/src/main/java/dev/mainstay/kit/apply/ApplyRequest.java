@@ -40,6 +40,11 @@ final class ApplyRequest<T extends HasMetadata> {
         return digest;
     }
 
+    /** Fails with a conflict if the object has changed since it was read. */
+    T sendOver(KubernetesClient client, T live) {
+        return send(client, live.getMetadata().getResourceVersion());
+    }
+
     /** Fails with a conflict if the object exists in another version. */
     T send(KubernetesClient client, String version) {
         body.withObject("/metadata").put("resourceVersion", version);

@@ -117,6 +117,22 @@ class ChildrenTest {
                 .endsWith(", by kubectl-edit");
     }
 
+    /** An edit of a workload is followed at once by a write of its status, so this conflict is the usual case. */
+    @Test
+    void aFieldAddedByHandIsRemovedEvenIfTheApplyMeetsAConflict() throws Exception {
+        children().apply(desired("1"));
+        server.edit("kubectl-edit", Map.of("extra", "added"));
+        awaitWake();
+        server.changeBeforeNextApply();
+        assertConflict(() -> children().apply(desired("1")));
+
+        childrenOf(owner, Optional.empty()).apply(desired("1"));
+
+        assertThat(server.stored().getData()).isEqualTo(Map.of("key", "1"));
+        assertThat(server.events())
+                .containsExactly("DriftReverted: Restored ConfigMap/child: added fields, by kubectl-edit");
+    }
+
     @Test
     void aFieldThatAnotherControllerAddsStays() throws Exception {
         children().apply(desired("1"));

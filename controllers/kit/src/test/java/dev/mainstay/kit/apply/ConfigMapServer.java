@@ -35,6 +35,7 @@ final class ConfigMapServer implements AutoCloseable {
     private OutputStream watch;
     private ObjectNode stored;
     private long version = 10;
+    private boolean changeBeforeApply;
 
     final KubernetesClient client;
 
@@ -101,6 +102,11 @@ final class ConfigMapServer implements AutoCloseable {
         store(object);
     }
 
+    /** Somebody else writes just before the next apply arrives. */
+    synchronized void changeBeforeNextApply() {
+        changeBeforeApply = true;
+    }
+
     /** Lets the watch catch up. */
     synchronized void deliver() throws IOException {
         watch.write(String.join("", undelivered).getBytes(UTF_8));
@@ -148,6 +154,10 @@ final class ConfigMapServer implements AutoCloseable {
                         method.equals("DELETE") ? "/preconditions/resourceVersion" : "/metadata/resourceVersion")
                 .asText();
         boolean applying = type != null && type.contains("apply-patch");
+        if (applying && changeBeforeApply) {
+            changeBeforeApply = false;
+            change(_ -> {});
+        }
         if (stored == null && !applying && !method.equals("POST")) {
             return 404;
         }
@@ -188,8 +198,13 @@ final class ConfigMapServer implements AutoCloseable {
     }
 
     private static ObjectNode merged(ObjectNode object, JsonNode patch) {
-        patch.forEachEntry((name, value) ->
-                object.set(name, value.isObject() ? merged(object.withObjectProperty(name), value) : value));
+        patch.forEachEntry((name, value) -> {
+            if (value.isNull()) {
+                object.remove(name);
+            } else {
+                object.set(name, value.isObject() ? merged(object.withObjectProperty(name), value) : value);
+            }
+        });
         return object;
     }
 

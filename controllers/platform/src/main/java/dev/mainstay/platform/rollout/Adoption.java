@@ -132,7 +132,9 @@ public record Adoption(
                 .put(PlatformLabels.PLATFORM, platform.getMetadata().getName())
                 .put(PlatformLabels.NAMESPACE, platform.getMetadata().getNamespace())
                 .put(PlatformLabels.COMPONENT, desired.stage().name());
-        metadata.set("annotations", Json.tree(marked.getMetadata().getAnnotations()));
+        // A digest from an earlier Platform would make the fields that are taken over pass for applied ones.
+        metadata.set(
+                "annotations", Json.tree(marked.getMetadata().getAnnotations()).putNull(Names.APPLIED_DIGEST));
         PlatformLabels.annotate(
                 patch, PlatformLabels.LEVEL, Integer.toString(desired.stage().level()));
         if (!desired.configuration().isEmpty()) {
