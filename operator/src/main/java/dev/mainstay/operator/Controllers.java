@@ -7,6 +7,7 @@ import dev.mainstay.kit.Environment;
 import dev.mainstay.kit.Feature;
 import dev.mainstay.kit.FleetLimit;
 import dev.mainstay.kit.OperatorSettings;
+import dev.mainstay.kit.cache.DeferredWatchSource;
 import dev.mainstay.kit.operation.OrphanController;
 import dev.mainstay.kit.queue.SettledResources;
 import dev.mainstay.kit.queue.WorkerPool;
@@ -37,6 +38,7 @@ final class Controllers {
     private final Operator operator;
     private final WorkerPool workers = new WorkerPool(WORKERS, SPARE_WORKERS);
     private final List<SettledResources> settled = new ArrayList<>();
+    private final List<DeferredWatchSource<?, ?>> deferred = new ArrayList<>();
     private volatile boolean healthy = true;
 
     Controllers(KubernetesClient client, OperatorOptions options) {
@@ -79,6 +81,8 @@ final class Controllers {
         features.forEach(feature -> feature.controllers(environment).forEach(this::register));
         operator.start();
         LoggerFactory.getLogger(Controllers.class).info("Running the controllers {}", options.controllers());
+        // One kind at a time, which leaves a core to the resources that have changed.
+        deferred.forEach(DeferredWatchSource::fill);
         for (SettledResources resources : settled) {
             resources.release(() -> workers.getActiveCount() >= WORKERS / 2);
         }
@@ -116,7 +120,12 @@ final class Controllers {
                         /* workflowSpec= */ null));
         var running = (io.javaoperatorsdk.operator.processing.Controller<R>) registered;
         var held = new SettledResources(running.getEventProcessor());
-        running.getEventSourceManager().allEventSourcesStream().forEach(source -> source.setEventHandler(held));
+        running.getEventSourceManager().allEventSourcesStream().forEach(source -> {
+            source.setEventHandler(held);
+            if (source instanceof DeferredWatchSource<?, ?> watch) {
+                deferred.add(watch);
+            }
+        });
         settled.add(held);
     }
 }

@@ -20,6 +20,7 @@ import dev.mainstay.postgres.agent.NewsListener;
 import dev.mainstay.postgres.apply.OperationDriver;
 import dev.mainstay.postgres.apply.Provisioner;
 import dev.mainstay.postgres.apply.VolumeClaims;
+import dev.mainstay.postgres.backup.RepositoryObjects;
 import dev.mainstay.postgres.model.BackupState;
 import dev.mainstay.postgres.model.ClusterNames;
 import dev.mainstay.postgres.model.ClusterView;
@@ -31,6 +32,7 @@ import dev.mainstay.postgres.operations.DueOperations;
 import dev.mainstay.postgres.operations.OperationPlan;
 import dev.mainstay.postgres.plan.ClusterObjects;
 import dev.mainstay.postgres.plan.ClusterPlan;
+import dev.mainstay.postgres.pooler.PoolerObjects;
 import dev.mainstay.postgres.status.CatalogStatus;
 import dev.mainstay.postgres.status.Diagnosis;
 import dev.mainstay.postgres.status.FailoverReport;
@@ -56,7 +58,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -86,6 +90,17 @@ final class PostgresController extends Controller<PostgresClusterStatus, Postgre
             RoleBinding.class,
             NetworkPolicy.class);
 
+    /** The components whose pods are cached, and the label by which each names its cluster. */
+    private static final Map<String, String> POD_OWNER_LABELS = Map.of(
+            "database",
+            Names.CLUSTER,
+            "repository",
+            RepositoryObjects.OWNER_LABEL,
+            "pooler",
+            PoolerObjects.OWNER_LABEL,
+            ImageProbe.COMPONENT,
+            Names.CLUSTER);
+
     private final Environment environment;
     private final AgentClients agentClients = new AgentClients();
     private final PollScheduler<ClusterNames> polls = new PollScheduler<>(Duration.ofMillis(100));
@@ -108,11 +123,13 @@ final class PostgresController extends Controller<PostgresClusterStatus, Postgre
     public List<EventSource<?, PostgresCluster>> prepareEventSources(EventSourceContext<PostgresCluster> context) {
         var sources = new ArrayList<EventSource<?, PostgresCluster>>(List.of(Operations.watch(context)));
         Stream.concat(RETAINED.stream(), OWNED.stream())
-                .forEach(kind -> sources.add(Watches.children(kind, Names.CLUSTER, context)));
-        WatchSource<Pod, PostgresCluster> pods = Watches.children(
+                .forEach(kind ->
+                        sources.add(Watches.labelledChildren(kind, Names.CLUSTER, Set.of(Names.CLUSTER), context)));
+        WatchSource<Pod, PostgresCluster> pods = Watches.labelledChildren(
                 Pod.class,
-                Ownership.SELECTOR + "," + Names.APP_COMPONENT + " in (database,repository,pooler,"
-                        + ImageProbe.COMPONENT + ")",
+                Ownership.SELECTOR + "," + Names.APP_COMPONENT + " in (" + String.join(",", POD_OWNER_LABELS.keySet())
+                        + ")",
+                Set.copyOf(POD_OWNER_LABELS.values()),
                 context);
         sources.addAll(List.of(pods, new NewsListener(pods::get)));
         ClusterMetrics.register(() -> context.getPrimaryCache().list());

@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +33,7 @@ public final class Children {
     private final Applier applier;
     private final Function<Class<?>, Optional<WatchSource<?, ?>>> sources;
     private final Set<String> ignored = new TreeSet<>();
+    private final Set<Class<?>> loaded = new HashSet<>();
 
     /** What this reconcile has read. A write is a compare-and-swap on that, however far the cache has moved since. */
     private final Map<String, HasMetadata> seen = new HashMap<>();
@@ -192,7 +194,12 @@ public final class Children {
 
     @SuppressWarnings("unchecked")
     private <T extends HasMetadata> Optional<WatchSource<T, ?>> source(Class<T> kind) {
-        return sources.apply(kind).map(it -> (WatchSource<T, ?>) it);
+        Optional<WatchSource<T, ?>> source = sources.apply(kind).map(it -> (WatchSource<T, ?>) it);
+        if (!loaded.contains(kind)) {
+            source.ifPresent(it -> it.loadChildrenOf(owner));
+            loaded.add(kind);
+        }
+        return source;
     }
 
     private <T extends HasMetadata> WatchSource<T, ?> requireSource(Class<T> kind) {

@@ -29,8 +29,8 @@ import java.util.stream.Stream;
  * <p>The SDK's own informer source cannot hold objects compressed: it has every object in memory at once while it starts,
  * and shares one item store between the watches of several namespaces.
  */
-public final class WatchSource<T extends HasMetadata, R extends HasMetadata> extends AbstractEventSource<T, R>
-        implements Cache<T> {
+public sealed class WatchSource<T extends HasMetadata, R extends HasMetadata> extends AbstractEventSource<T, R>
+        implements Cache<T> permits DeferredWatchSource {
     private static final String ALL_NAMESPACES = "";
 
     private final ControllerConfiguration<R> controller;
@@ -109,6 +109,9 @@ public final class WatchSource<T extends HasMetadata, R extends HasMetadata> ext
         return keys().flatMap(id -> get(id).stream()).filter(wanted);
     }
 
+    /** Makes sure that the cache has this owner's children. A full one has. */
+    public void loadChildrenOf(HasMetadata owner) {}
+
     /** Lets the next reconcile see our write even if the watch has not delivered it. */
     public void written(T object) {
         cacheOf(ResourceID.fromResource(object)).ifPresent(it -> it.written(object));
@@ -123,10 +126,12 @@ public final class WatchSource<T extends HasMetadata, R extends HasMetadata> ext
                 .or(() -> id.getNamespace().map(caches::get));
     }
 
+    /** Every resource is reconciled anyway once the caches are full. */
+    boolean wakes(ResourceID resource) {
+        return isRunning();
+    }
+
     private void wake(Set<ResourceID> resources) {
-        // Every resource is reconciled anyway once the caches are full.
-        if (isRunning()) {
-            resources.forEach(id -> getEventHandler().handleEvent(new Event(id)));
-        }
+        resources.stream().filter(this::wakes).forEach(id -> getEventHandler().handleEvent(new Event(id)));
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.mainstay.api.Names;
 import dev.mainstay.api.postgres.PostgresCluster;
+import dev.mainstay.kit.cache.DeferredWatchSource;
 import dev.mainstay.kit.cache.WatchSource;
 import dev.mainstay.kit.cache.Watches;
 import dev.mainstay.kit.objects.Json;
@@ -28,6 +29,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -42,6 +44,7 @@ class ChildrenTest {
     private final PostgresCluster owner = cluster("db", "first");
     private final BlockingQueue<Event> wakes = new LinkedBlockingQueue<>();
     private ConfigMapServer server;
+    private EventSourceContext<PostgresCluster> context;
     private WatchSource<ConfigMap, PostgresCluster> source;
 
     private static final class Idle implements Reconciler<PostgresCluster> {
@@ -57,8 +60,8 @@ class ChildrenTest {
         var configuration = ConfigurationService.newOverriddenConfigurationService(
                         it -> it.withKubernetesClient(server.client).withInformerStoppedHandler((_, _) -> {}))
                 .getConfigurationFor(new Idle());
-        source = Watches.children(
-                ConfigMap.class, new EventSourceContext<>(null, configuration, server.client, PostgresCluster.class));
+        context = new EventSourceContext<>(null, configuration, server.client, PostgresCluster.class);
+        source = Watches.children(ConfigMap.class, context);
         source.setEventHandler(wakes::add);
         source.start();
     }
@@ -235,6 +238,47 @@ class ChildrenTest {
         assertThat(server.events()).hasSize(1);
         assertThatThrownBy(() -> children.get(ConfigMap.class, "child"))
                 .hasMessageContaining("does not watch ConfigMap");
+    }
+
+    @Test
+    void beforeADeferredCacheIsFullAReconcileListsItsOwnChildrenAndIsWokenByTheirChanges() throws Exception {
+        ConfigMap child = children().apply(desired("1"));
+        var deferred = deferred();
+        Children early = childrenOf(owner, Optional.of(deferred));
+        server.takeSelectors();
+
+        assertThat(early.list(ConfigMap.class)).containsExactly(child);
+        assertThat(early.get(ConfigMap.class, "child")).contains(child);
+        assertThat(server.takeSelectors()).containsExactlyInAnyOrder("kind=child,owner=db", "kind=child,part-of=db");
+
+        server.edit("injector", Map.of("key", "edited"));
+        deferred.fill();
+
+        assertThat(wakes).containsExactly(new Event(ResourceID.fromResource(owner)));
+        server.takeSelectors();
+        assertThat(childrenOf(owner, Optional.of(deferred)).list(ConfigMap.class))
+                .containsExactly(server.stored());
+        assertThat(server.takeSelectors()).isEmpty();
+        deferred.stop();
+    }
+
+    @Test
+    void fillingADeferredCacheWakesNoOtherOwner() {
+        children().apply(desired("1"));
+        var deferred = deferred();
+
+        deferred.fill();
+
+        assertThat(deferred.keys()).hasSize(1);
+        assertThat(wakes).isEmpty();
+        deferred.stop();
+    }
+
+    private DeferredWatchSource<ConfigMap, PostgresCluster> deferred() {
+        var deferred = Watches.labelledChildren(ConfigMap.class, "kind=child", Set.of("owner", "part-of"), context);
+        deferred.setEventHandler(wakes::add);
+        deferred.start();
+        return deferred;
     }
 
     private void ignore() {

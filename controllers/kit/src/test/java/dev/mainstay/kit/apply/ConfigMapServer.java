@@ -30,6 +30,7 @@ import java.util.function.Consumer;
 final class ConfigMapServer implements AutoCloseable {
     private final HttpServer http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     private final List<String> requests = new ArrayList<>();
+    private final List<String> selectors = new ArrayList<>();
     private final List<String> events = new ArrayList<>();
     private final List<String> undelivered = new ArrayList<>();
     private OutputStream watch;
@@ -65,6 +66,13 @@ final class ConfigMapServer implements AutoCloseable {
     synchronized List<String> takeRequests() {
         List<String> taken = List.copyOf(requests);
         requests.clear();
+        return taken;
+    }
+
+    /** The label selectors of the lists since the last call. */
+    synchronized List<String> takeSelectors() {
+        List<String> taken = List.copyOf(selectors);
+        selectors.clear();
         return taken;
     }
 
@@ -127,6 +135,7 @@ final class ConfigMapServer implements AutoCloseable {
             watch = exchange.getResponseBody();
             watch.flush();
         } else if (path.endsWith("/configmaps") && exchange.getRequestMethod().equals("GET")) {
+            selectors.add(exchange.getRequestURI().getQuery().replaceAll(".*labelSelector=([^&]*).*", "$1"));
             reply(
                     exchange,
                     200,

@@ -11,7 +11,6 @@ import dev.mainstay.api.postgres.RestoreSpec;
 import dev.mainstay.api.postgres.TargetTime;
 import dev.mainstay.kit.Reconciliation;
 import dev.mainstay.kit.apply.Children;
-import dev.mainstay.kit.cache.Watches;
 import dev.mainstay.kit.objects.Json;
 import dev.mainstay.kit.objects.UserIds;
 import dev.mainstay.kit.status.Stall;
@@ -203,8 +202,13 @@ public final class BackupProvisioner {
                 .filter(status -> status.holds(StatusReport.AVAILABLE)
                         && !source.getSpec().stopped())
                 .map(PostgresClusterStatus::primary)
-                .flatMap(pod ->
-                        Watches.cache(reconciliation.context(), Pod.class).get(new ResourceID(pod, names.namespace())));
+                // Not from the cache, which lacks the pods of other clusters while the operator starts.
+                .map(pod -> reconciliation
+                        .client()
+                        .pods()
+                        .inNamespace(names.namespace())
+                        .withName(pod)
+                        .get());
         primary.flatMap(pod -> agents.of(ClusterNames.of(source), authority, reconciliation.now())
                         .send(pod, role, new RepositoryCommand(RepositoryCommand.Type.Mark, marker, List.of())))
                 .ifPresent(refusal -> {

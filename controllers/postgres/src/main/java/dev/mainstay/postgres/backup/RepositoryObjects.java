@@ -34,6 +34,9 @@ import java.util.TreeMap;
 
 /** The repository pod, which takes the backups, and its Service and volume. */
 public record RepositoryObjects(ClusterNames names, PostgresClusterSpec spec, BackupState saved, UserIds userIds) {
+    /** Names the cluster on the pods, in place of the label by which users select the database pods. */
+    public static final String OWNER_LABEL = Names.GROUP + "/repository-of";
+
     /** On a repository's StatefulSet, pod and claim. */
     public static final String SERIAL_LABEL = Names.GROUP + "/repository";
 
@@ -90,13 +93,9 @@ public record RepositoryObjects(ClusterNames names, PostgresClusterSpec spec, Ba
                 .build();
     }
 
-    /** Without the cluster's own label, by which users select the database pods. */
     private Map<String, String> selector() {
-        return new TreeMap<>(Map.of(
-                Names.GROUP + "/repository-of",
-                names.cluster(),
-                SERIAL_LABEL,
-                String.valueOf(saved.repositorySerial())));
+        return new TreeMap<>(
+                Map.of(OWNER_LABEL, names.cluster(), SERIAL_LABEL, String.valueOf(saved.repositorySerial())));
     }
 
     private PodTemplateSpec template() {

@@ -37,6 +37,9 @@ import java.util.Optional;
 /** The pooler's Deployment, Service and disruption budget. */
 public record PoolerObjects(
         ClusterNames names, PostgresClusterSpec cluster, PoolerSpec spec, String image, UserIds userIds) {
+    /** Names the cluster on the pods, in place of the label by which users select the database pods. */
+    public static final String OWNER_LABEL = Names.GROUP + "/pooler-of";
+
     private static final long USER = 65532;
 
     public static String name(ClusterNames names) {
@@ -47,9 +50,8 @@ public record PoolerObjects(
         return name(names) + "-ro";
     }
 
-    /** Without the cluster's own label, by which users select the database pods. */
     public static Map<String, String> selector(ClusterNames names) {
-        return Map.of(Names.GROUP + "/pooler-of", names.cluster());
+        return Map.of(OWNER_LABEL, names.cluster());
     }
 
     /** The agents watch the pods that it lists, given as addresses by name. */
