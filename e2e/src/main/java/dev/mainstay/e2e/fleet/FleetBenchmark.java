@@ -157,15 +157,10 @@ public final class FleetBenchmark {
 
     private void atRest(LocalOperator operator) throws IOException, InterruptedException {
         await("the queue to empty", () -> idle(operator));
-        double passes = passes(operator);
-        var stopwatch = new Stopwatch(operator);
-        Thread.sleep(REST);
-        Lap lap = stopwatch.lap();
-        double percent = 100 * lap.cpu().getOrDefault(Stopwatch.OPERATOR, 0.0) / lap.wall();
-        check(
-                percent <= 5,
-                "at rest: %.1f passes a second, on %.1f%% of a core, at most 5"
-                        .formatted((passes(operator) - passes) / lap.wall(), percent));
+        shareOfCore("straight after that", operator);
+        // The JVM is still compiling then, and closing its connections to the agents.
+        Thread.sleep(REST.multipliedBy(2));
+        shareOfCore("a minute after that", operator);
         long own = (long) INSTANCES * everyCluster();
         for (String kind : List.of("Pod", "Secret")) {
             long cached = (long)
@@ -174,6 +169,18 @@ public final class FleetBenchmark {
                     cached == own,
                     "%d %ss cached, of %d own and %d unrelated".formatted(cached, kind, own, own - INSTANCES));
         }
+    }
+
+    private void shareOfCore(String when, LocalOperator operator) throws IOException, InterruptedException {
+        double passes = passes(operator);
+        var stopwatch = new Stopwatch(operator);
+        Thread.sleep(REST);
+        Lap lap = stopwatch.lap();
+        double percent = 100 * lap.cpu().getOrDefault(Stopwatch.OPERATOR, 0.0) / lap.wall();
+        check(
+                percent <= 5,
+                "at rest, %s: %.1f passes a second, on %.1f%% of a core, at most 5"
+                        .formatted(when, (passes(operator) - passes) / lap.wall(), percent));
     }
 
     private void agentsNews(Clusters clusters) throws IOException, InterruptedException {
