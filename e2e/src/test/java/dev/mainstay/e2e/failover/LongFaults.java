@@ -11,24 +11,28 @@ public final class LongFaults {
 
     private LongFaults() {}
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws Exception {
         List<String> wanted = arguments.length == 0 ? TRIALS : List.of(arguments);
         if (!TRIALS.containsAll(wanted)) {
             System.err.println("usage: dev/bench faults [TRIAL...], each one of " + TRIALS);
             System.exit(2);
         }
         Lab lab = Lab.get();
-        try (Sandbox sandbox = lab.sandbox("faults")) {
+        // As a resource, so that a failure to repair does not hide the trial's own.
+        try (AutoCloseable _ = () -> restore(lab);
+                Sandbox sandbox = lab.sandbox("faults")) {
             Subject cluster = Subject.create(lab, sandbox);
             for (String trial : wanted) {
                 run(trial, cluster);
                 System.out.println("passed: " + trial);
             }
-        } finally {
-            lab.faults().repair();
-            lab.operator().scale(1);
-            lab.client().close();
         }
+    }
+
+    private static void restore(Lab lab) {
+        lab.faults().repair();
+        lab.operator().scale(1);
+        lab.client().close();
     }
 
     private static void run(String trial, Subject cluster) {
