@@ -53,14 +53,19 @@ download_kubernetes() {
   touch "$LAB_TOOLS/complete"
 }
 
+download_from_conda() { # DIRECTORY PACKAGE...
+  local prefix=$LAB_TOOLS/$1
+  [[ ! -f $prefix/complete ]] || return 0
+  say "Downloading ${*:2}"
+  rm -rf "$prefix"
+  micromamba create -q -y -p "$prefix" -c conda-forge "${@:2}" >/dev/null
+  touch "$prefix/complete"
+}
+
 # Another version, which then comes first on the PATH.
 download_other_kubernetes() {
-  local prefix=$LAB_TOOLS/kubernetes-${LAB_KUBERNETES:-}
-  [[ -n ${LAB_KUBERNETES:-} && ! -f $prefix/complete ]] || return 0
-  say "Downloading Kubernetes $LAB_KUBERNETES"
-  rm -rf "$prefix"
-  micromamba create -q -y -p "$prefix" -c conda-forge kubernetes-{server,node}="$LAB_KUBERNETES" >/dev/null
-  touch "$prefix/complete"
+  [[ -n ${LAB_KUBERNETES:-} ]] || return 0
+  download_from_conda "kubernetes-$LAB_KUBERNETES" kubernetes-{server,node}="$LAB_KUBERNETES"
 }
 
 # In a prefix of its own, since labs that are running use the other.
@@ -74,23 +79,13 @@ download_helm() {
 
 # Its one program is also its controllers and its repo server.
 download_argo_cd() {
-  [[ ! -f $LAB_TOOLS/argocd/complete ]] || return 0
-  say "Downloading Argo CD $ARGO_CD"
-  rm -rf "$LAB_TOOLS/argocd"
-  micromamba create -q -y -p "$LAB_TOOLS/argocd" -c conda-forge argocd-cli=$ARGO_CD valkey-server >/dev/null
-  touch "$LAB_TOOLS/argocd/complete"
+  download_from_conda argocd argocd-cli=$ARGO_CD valkey-server
 }
 
 # For the unit tests that start real servers.
 download_postgresql() {
   local major
-  for major in 15 17 18; do
-    [[ ! -f $LAB_TOOLS/postgresql/$major/complete ]] || continue
-    say "Downloading PostgreSQL $major"
-    rm -rf "$LAB_TOOLS/postgresql/$major"
-    micromamba create -q -y -p "$LAB_TOOLS/postgresql/$major" -c conda-forge postgresql=$major >/dev/null
-    touch "$LAB_TOOLS/postgresql/$major/complete"
-  done
+  for major in 15 17 18; do download_from_conda "postgresql/$major" postgresql=$major; done
 }
 
 # Likewise. The libraries are those that a minimal Debian lacks.
@@ -104,11 +99,7 @@ download_servers() {
 }
 
 download_python_linters() {
-  [[ ! -f $LAB_TOOLS/python-linters/complete ]] || return 0
-  say "Downloading ${PYTHON_LINTERS[*]}"
-  rm -rf "$LAB_TOOLS/python-linters"
-  micromamba create -q -y -p "$LAB_TOOLS/python-linters" -c conda-forge "${PYTHON_LINTERS[@]}" >/dev/null
-  touch "$LAB_TOOLS/python-linters/complete"
+  download_from_conda python-linters "${PYTHON_LINTERS[@]}"
 }
 
 install_build_tools() {
