@@ -27,8 +27,10 @@ container_processes() { # NUMBER CONTAINER_ID [NAME]
 run_proxy() { # NODE_NAME IP
   local gates=()
   [[ ${LAB_KUBERNETES:-} != 1.30.* ]] || gates=(--feature-gates=NFTablesProxyMode=true)
+  # Despite its name, the flag for the period applies to nftables too.
   exec kube-proxy --kubeconfig="$KUBECONFIG" --proxy-mode=nftables "${gates[@]}" --hostname-override="$1" \
-    --bind-address="$2" --cluster-cidr="$PODS" --oom-score-adj=0 --conntrack-max-per-core=0
+    --bind-address="$2" --cluster-cidr="$PODS" --oom-score-adj=0 --conntrack-max-per-core=0 \
+    --iptables-min-sync-period="${LAB_PROXY_SYNC_PERIOD:-1s}"
 }
 
 # A round trip between nodes passes four delays.
