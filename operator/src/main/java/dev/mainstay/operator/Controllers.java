@@ -19,6 +19,7 @@ import io.javaoperatorsdk.operator.api.config.ResolvedControllerConfiguration;
 import io.javaoperatorsdk.operator.api.config.informer.InformerConfiguration;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import java.lang.management.ManagementFactory;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -55,9 +56,9 @@ final class Controllers {
                 .withInformerStoppedHandler((informer, failure) -> healthy &= failure == null));
     }
 
-    /** False once an informer has given up, which only a restart mends. An API server that is away is not that. */
+    /** False once an informer has given up or threads are deadlocked, which only a restart mends. An API server that is away is not that. */
     boolean healthy() {
-        return healthy;
+        return healthy && ManagementFactory.getThreadMXBean().findDeadlockedThreads() == null;
     }
 
     boolean running() {

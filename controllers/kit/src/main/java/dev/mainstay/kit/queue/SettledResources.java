@@ -8,8 +8,10 @@ import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.ResourceAction;
 import io.javaoperatorsdk.operator.processing.event.source.controller.ResourceEvent;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.SequencedMap;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands between a controller's event sources and its queue. When the operator starts, it holds back the resources that look
@@ -29,34 +31,38 @@ public final class SettledResources implements EventHandler {
         this.queue = queue;
     }
 
+    /** The queue calls this while it holds its own lock, so it must never be called while this holds one. */
     @Override
-    public synchronized void handleEvent(Event event) {
-        // It goes first, since the queue ignores all news of a resource that was never added.
-        Event added = held.remove(event.getRelatedCustomResourceID());
-        if (added != null) {
-            queue.handleEvent(added);
-        } else if (!released && addsSettled(event)) {
-            held.put(event.getRelatedCustomResourceID(), event);
-            return;
-        }
-        queue.handleEvent(event);
+    public void handleEvent(Event event) {
+        due(event).forEach(queue::handleEvent);
     }
 
     /** Returns once each has been queued. */
     public void release(BooleanSupplier busy) throws InterruptedException {
-        while (releaseOne()) {
+        for (Event next = takeOldest(); next != null; next = takeOldest()) {
+            queue.handleEvent(next);
             for (int waits = 0; waits < MOST_WAITS && busy.getAsBoolean(); waits++) {
                 Thread.sleep(WHILE_BUSY_MILLIS);
             }
         }
     }
 
-    private synchronized boolean releaseOne() {
-        released = held.isEmpty();
-        if (!released) {
-            queue.handleEvent(held.pollFirstEntry().getValue());
+    private synchronized List<Event> due(Event event) {
+        Event added = held.remove(event.getRelatedCustomResourceID());
+        if (added != null) {
+            // It goes first, since the queue ignores all news of a resource that was never added.
+            return List.of(added, event);
         }
-        return !released;
+        if (!released && addsSettled(event)) {
+            held.put(event.getRelatedCustomResourceID(), event);
+            return List.of();
+        }
+        return List.of(event);
+    }
+
+    private synchronized @Nullable Event takeOldest() {
+        released = held.isEmpty();
+        return released ? null : held.pollFirstEntry().getValue();
     }
 
     private static boolean addsSettled(Event event) {

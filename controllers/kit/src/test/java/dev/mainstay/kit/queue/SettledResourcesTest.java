@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class SettledResourcesTest {
     private final List<Event> queued = new ArrayList<>();
-    private final SettledResources settled = new SettledResources(queued::add);
+    private final SettledResources settled = new SettledResources(this::enqueue);
 
     @Test
     void whatNeedsWorkIsQueuedAtOnceAndOnlyOnce() throws InterruptedException {
@@ -56,6 +56,14 @@ class SettledResourcesTest {
         settled.release(() -> false);
 
         assertThat(add(cluster("late", 1, "True"))).isEqualTo(queued);
+    }
+
+    /** The real queue holds its lock when it asks for a reconcile at once, so the opposite order would deadlock. */
+    private void enqueue(Event event) {
+        assertThat(Thread.holdsLock(settled))
+                .as("a lock is held while the queue is called")
+                .isFalse();
+        queued.add(event);
     }
 
     private List<Event> add(PostgresCluster... clusters) {
