@@ -56,7 +56,10 @@ final class Controllers {
                 .withInformerStoppedHandler((informer, failure) -> healthy &= failure == null));
     }
 
-    /** False once an informer has given up or threads are deadlocked, which only a restart mends. An API server that is away is not that. */
+    /**
+     * False once an informer has given up or threads are deadlocked, which only a restart mends. An API server that is away
+     * is not that.
+     */
     boolean healthy() {
         return healthy && ManagementFactory.getThreadMXBean().findDeadlockedThreads() == null;
     }

@@ -29,7 +29,10 @@ public final class Watches {
         return new WatchSource<>(kind, selector, UnaryOperator.identity(), WatchCache.Change::owners, context);
     }
 
-    /** The same for children that are in their owner's namespace and have its name as one of these labels, which makes it quick to start. */
+    /**
+     * The same without delaying the operator's start. Each child must be in its owner's namespace, and have the owner's name
+     * as one of these labels.
+     */
     public static <T extends HasMetadata, R extends HasMetadata> DeferredWatchSource<T, R> labelledChildren(
             Class<T> kind, String selector, Set<String> ownerLabels, EventSourceContext<R> context) {
         return new DeferredWatchSource<>(kind, selector, ownerLabels, context);
