@@ -64,7 +64,7 @@ final class Shop implements AutoCloseable {
 
     static void create(Database database) {
         database.sql(SCHEMA);
-        // A revert returns to this server and the statistics that it had, and a crash makes autovacuum forget what is due.
+        // A revert returns to this server and its statistics, and a crash makes autovacuum forget what is due.
         database.sql("ANALYZE events");
     }
 
