@@ -1,6 +1,7 @@
 package dev.mainstay.e2e.peer;
 
 import dev.mainstay.e2e.Ledger.Report;
+import dev.mainstay.e2e.Samples;
 import java.util.List;
 
 /** What the ledgers reported for one fault, over all rounds. */

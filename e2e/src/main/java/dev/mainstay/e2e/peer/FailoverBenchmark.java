@@ -3,6 +3,7 @@ package dev.mainstay.e2e.peer;
 import dev.mainstay.e2e.Lab;
 import dev.mainstay.e2e.Ledger;
 import dev.mainstay.e2e.Ledger.Report;
+import dev.mainstay.e2e.Samples;
 import dev.mainstay.e2e.peer.Comparison.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,7 @@
 package dev.mainstay.e2e.peer;
 
 import com.google.errorprone.annotations.FormatMethod;
+import dev.mainstay.e2e.Samples;
 import java.util.List;
 import java.util.Locale;
 

@@ -1,8 +1,8 @@
 package dev.mainstay.e2e.peer;
 
-import dev.mainstay.e2e.Database;
 import dev.mainstay.e2e.Lab;
-import dev.mainstay.e2e.Sandbox;
+import dev.mainstay.e2e.PgbenchPod;
+import dev.mainstay.e2e.Samples;
 import dev.mainstay.e2e.Writes;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,8 +12,6 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -22,8 +20,6 @@ import picocli.CommandLine.Option;
 @Command(name = "dev/bench rest")
 public final class RestBenchmark implements Callable<Integer> {
     private static final Duration SETTLING = Duration.ofSeconds(15);
-    private static final Pattern RATE = Pattern.compile("tps = ([0-9.]+)");
-    private static final String CLIENT = "pgbench";
 
     private final Lab lab = Lab.get();
     private final List<String> table =
@@ -52,10 +48,10 @@ public final class RestBenchmark implements Callable<Integer> {
                 var patroni = new PatroniCluster(lab, mainstay.settings());
                 var client = lab.sandbox("bench-client")) {
             List<Contestant> both = List.of(mainstay, patroni);
-            client.runPod(CLIENT, lab.image("postgres-17"), "sleep", "infinity");
+            PgbenchPod pgbench = PgbenchPod.start(lab, client);
             both.forEach(Contestant::awaitHealthy);
             measureRest(both);
-            measureLoad(both, client);
+            measureLoad(both, pgbench);
             System.out.printf("%nBoth ran with TLS and %s.%n", String.join(", ", mainstay.settings()));
         }
         System.out.printf(
@@ -87,16 +83,18 @@ public final class RestBenchmark implements Callable<Integer> {
         row("supervisor's RSS at rest, MiB", both, RestBenchmark::largestResident);
     }
 
-    private void measureLoad(List<Contestant> both, Sandbox client) {
+    private void measureLoad(List<Contestant> both, PgbenchPod pgbench) {
         record Run(Contestant contestant, double rate) {}
-        both.forEach(contestant -> pgbench(client, contestant, "--initialize", "--scale=10", "--quiet"));
+        both.forEach(contestant -> pgbench.against(contestant.database())
+                .run("--initialize", "--scale=10", "--quiet")
+                .orThrow());
         // The first run writes a full image of each page that it touches, and is thrown away.
-        both.forEach(contestant -> rate(client, contestant));
+        both.forEach(contestant -> rate(pgbench, contestant));
         List<Run> runs = new ArrayList<>();
         for (int round = 1; round <= rounds; round++) {
             // Each goes first in every other round, so that a drift in the machine favours neither.
             for (Contestant contestant : round % 2 == 1 ? both : both.reversed()) {
-                runs.add(new Run(contestant, rate(client, contestant)));
+                runs.add(new Run(contestant, rate(pgbench, contestant)));
                 System.err.printf(
                         "pgbench, round %d: %s %.0f a second%n",
                         round, contestant.name(), runs.getLast().rate());
@@ -110,27 +108,10 @@ public final class RestBenchmark implements Callable<Integer> {
         row("fastest round", both, it -> rates.apply(it).max());
     }
 
-    private double rate(Sandbox client, Contestant contestant) {
-        String output = pgbench(client, contestant, "--client=4", "--jobs=1", "--time=" + seconds);
-        return RATE.matcher(output)
-                .results()
-                .mapToDouble(match -> Double.parseDouble(match.group(1)))
-                .findFirst()
-                .orElseThrow(() -> new IllegalStateException("pgbench gave no rate: " + output));
-    }
-
-    private static String pgbench(Sandbox client, Contestant contestant, String... arguments) {
-        Database database = contestant.database();
-        Stream<String> command = Stream.of(
-                "env",
-                "PGSSLMODE=require",
-                "PGHOST=" + database.host(),
-                "PGDATABASE=" + database.name(),
-                "PGUSER=" + database.user(),
-                "PGPASSWORD=" + database.password(),
-                "pgbench");
-        return client.exec(CLIENT, Stream.concat(command, Stream.of(arguments)).toArray(String[]::new))
-                .orThrow();
+    private double rate(PgbenchPod pgbench, Contestant contestant) {
+        return PgbenchPod.rate(pgbench.against(contestant.database())
+                .run("--client=4", "--jobs=1", "--time=" + seconds)
+                .orThrow());
     }
 
     private static List<SupervisorProcesses> supervisors(Contestant contestant) {

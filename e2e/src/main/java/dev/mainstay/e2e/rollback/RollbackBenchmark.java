@@ -2,6 +2,7 @@ package dev.mainstay.e2e.rollback;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.mainstay.e2e.Lab;
+import dev.mainstay.e2e.Samples;
 import dev.mainstay.e2e.Sandbox;
 import dev.mainstay.e2e.Waits;
 import dev.mainstay.e2e.prometheus.LabPrometheus;
@@ -179,7 +180,6 @@ public final class RollbackBenchmark {
     }
 
     private static double median(List<Timing> timings, ToDoubleFunction<Timing> measure) {
-        double[] sorted = timings.stream().mapToDouble(measure).sorted().toArray();
-        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+        return Samples.of(timings.stream().mapToDouble(measure)).median();
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.mainstay.e2e.Database;
+import dev.mainstay.e2e.PgbenchPod;
 import dev.mainstay.e2e.Program;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -78,29 +79,15 @@ record FalseAlarms(Subject cluster) {
 
     void saturated(Duration period) {
         cluster.awaitHealthy();
-        cluster.sandbox().runPod("pgbench", cluster.lab().image("postgres-17"), "sleep", "infinity");
+        Program pgbench = PgbenchPod.start(cluster.lab(), cluster.sandbox()).against(cluster.database());
         undisturbed(cluster.pods(), () -> {
-            pgbench().run("--initialize", "--scale=20", "--quiet").orThrow();
+            pgbench.run("--initialize", "--scale=20", "--quiet").orThrow();
             String clients =
                     Integer.toString(Math.min(80, 16 * Runtime.getRuntime().availableProcessors()));
-            System.out.println(pgbench()
-                    .lasting(period)
+            System.out.println(pgbench.lasting(period)
                     .run("--client=" + clients, "--jobs=4", "--time=" + period.toSeconds())
                     .orThrow());
         });
-    }
-
-    private Program pgbench() {
-        Database database = cluster.database();
-        return cluster.sandbox()
-                .inPod("pgbench")
-                .with(
-                        "env",
-                        "PGHOST=" + database.host(),
-                        "PGUSER=" + database.user(),
-                        "PGPASSWORD=" + database.password(),
-                        "PGDATABASE=" + database.name(),
-                        "pgbench");
     }
 
     private void undisturbed(List<String> pods, Runnable trouble) {

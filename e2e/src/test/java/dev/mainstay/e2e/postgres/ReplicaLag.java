@@ -2,6 +2,8 @@ package dev.mainstay.e2e.postgres;
 
 import dev.mainstay.e2e.Database;
 import dev.mainstay.e2e.Lab;
+import dev.mainstay.e2e.PgbenchPod;
+import dev.mainstay.e2e.Program;
 import dev.mainstay.e2e.Sandbox;
 import dev.mainstay.e2e.Waits;
 import java.sql.Connection;
@@ -13,7 +15,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 
 /** The source's pgbench rate and the lag, with a replica cluster and with a plain streaming standby at the same distance. */
 final class ReplicaLag {
@@ -41,8 +42,9 @@ final class ReplicaLag {
                     near, here, "version: '17', replicas: 3, hba: ['hostssl replication plain all scram-sha-256']");
             source.db().awaitReady();
             source.db().asSuperuser("CREATE ROLE plain LOGIN REPLICATION PASSWORD 'plain'");
-            here.runPod("pgbench", near.image("postgres-17"), "sleep", "infinity");
-            pgbench(source, "--initialize", "--init-steps=dtGp", "--scale=10", "--quiet");
+            Program pgbench = PgbenchPod.start(near, here).against(source.database());
+            pgbench.run("--initialize", "--init-steps=dtGp", "--scale=10", "--quiet")
+                    .orThrow();
             Site replica = source.replica(far, there, "", "version: '17', replicas: 1");
             replica.awaitRole("Replica");
             there.runPod("plain", far.image("postgres-17"), "sleep", "infinity");
@@ -54,12 +56,12 @@ final class ReplicaLag {
             double ours = 0;
             double theirs = 0;
             for (int round = 1; round <= ROUNDS; round++) {
-                Run mainstay = run(source, replica.address());
+                Run mainstay = run(pgbench, source, replica.address());
                 replica.db().patch("stopped: true");
                 replica.db().awaitReason("Stopped");
                 there.exec("plain", "pg_ctl", "start", "-D", "/tmp/data", "-l", "/tmp/log")
                         .orThrow();
-                Run peer = run(source, plain);
+                Run peer = run(pgbench, source, plain);
                 there.exec("plain", "pg_ctl", "stop", "-D", "/tmp/data").orThrow();
                 replica.db().change("stopped: false");
                 System.out.printf(
@@ -73,7 +75,7 @@ final class ReplicaLag {
     }
 
     /** The two labs share a clock, and pgbench commits all the time, so the age of the last replayed commit is the lag. */
-    private static Run run(Site source, String standby) throws SQLException {
+    private static Run run(Program pgbench, Site source, String standby) throws SQLException {
         Database database = source.database();
         try (Connection connection = Waits.eventually()
                 .until(
@@ -85,8 +87,9 @@ final class ReplicaLag {
                     .until(() -> number(connection, "SELECT pg_last_wal_replay_lsn() - '" + written + "'") >= 0);
             source.db().asSuperuser("CHECKPOINT");
             double before = number(connection, "SELECT count(*) FROM pgbench_history");
-            var report = CompletableFuture.supplyAsync(
-                    () -> pgbench(source, "--no-vacuum", "--client=4", "--time=" + SECONDS));
+            var report =
+                    CompletableFuture.supplyAsync(() -> pgbench.run("--no-vacuum", "--client=4", "--time=" + SECONDS)
+                            .orThrow());
             Waits.eventually().until(() -> number(connection, "SELECT count(*) FROM pgbench_history") > before);
             var lags = new ArrayList<Double>();
             Waits.eventually()
@@ -94,7 +97,7 @@ final class ReplicaLag {
                     .until(() -> lags.add(number(connection, LAG)) && report.isDone());
             // The last samples are from after pgbench had stopped committing.
             double worst = Collections.max(lags.subList(0, lags.size() - 2));
-            return new Run(Double.parseDouble(report.join().replaceAll("(?s).*tps = ([0-9.]+).*", "$1")), worst);
+            return new Run(PgbenchPod.rate(report.join()), worst);
         }
     }
 
@@ -104,18 +107,5 @@ final class ReplicaLag {
             row.next();
             return row.getDouble(1);
         }
-    }
-
-    private static String pgbench(Site source, String... arguments) {
-        Stream<String> command = Stream.of(
-                "env",
-                "PGHOST=" + source.address(),
-                "PGUSER=app",
-                "PGPASSWORD=" + source.database().password(),
-                "pgbench");
-        return source.db()
-                .sandbox()
-                .exec("pgbench", Stream.concat(command, Stream.of(arguments)).toArray(String[]::new))
-                .orThrow();
     }
 }

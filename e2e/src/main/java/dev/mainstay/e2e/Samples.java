@@ -1,23 +1,23 @@
-package dev.mainstay.e2e.peer;
+package dev.mainstay.e2e;
 
 import java.util.List;
 import java.util.stream.DoubleStream;
 
 /** One or more measurements of the same thing. */
-record Samples(List<Double> sorted) {
-    static Samples of(DoubleStream values) {
+public record Samples(List<Double> sorted) {
+    public static Samples of(DoubleStream values) {
         return new Samples(values.sorted().boxed().toList());
     }
 
-    double median() {
+    public double median() {
         return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
     }
 
-    double min() {
+    public double min() {
         return sorted.getFirst();
     }
 
-    double max() {
+    public double max() {
         return sorted.getLast();
     }
 }

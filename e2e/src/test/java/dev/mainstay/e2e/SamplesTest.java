@@ -1,4 +1,4 @@
-package dev.mainstay.e2e.peer;
+package dev.mainstay.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
