@@ -71,9 +71,7 @@ download_other_kubernetes() {
 # In a prefix of its own, since labs that are running use the other.
 download_helm() {
   [[ ! -x $LAB_TOOLS/conda/bin/helm ]] || return 0
-  say "Downloading Helm $HELM"
-  rm -rf "$LAB_TOOLS/helm"
-  micromamba create -q -y -p "$LAB_TOOLS/helm" -c conda-forge kubernetes-helm=$HELM >/dev/null
+  download_from_conda helm kubernetes-helm=$HELM
   ln -sf ../../helm/bin/helm "$LAB_TOOLS/conda/bin/helm"
 }
 
@@ -104,10 +102,7 @@ download_python_linters() {
 
 install_build_tools() {
   command -v mvn >/dev/null || install_debian_packages maven
-  "$CHECKOUT/dev/java-home" >/dev/null 2>&1 && return
-  say "Downloading JDK 25 into $LAB_TOOLS"
-  rm -rf "$LAB_TOOLS/jdk"
-  micromamba create -q -y -p "$LAB_TOOLS/jdk" -c conda-forge openjdk=25 >/dev/null
+  "$CHECKOUT/dev/java-home" >/dev/null 2>&1 || download_from_conda jdk openjdk=25
 }
 
 install_tools() {
