@@ -40,6 +40,13 @@ public record DatabaseSecret(Path secret, Optional<String> database) {
         return source;
     }
 
+    /** After a switchover, a node's kube-proxy may still lead to the former primary, which is now a standby. */
+    PGSimpleDataSource primary() {
+        PGSimpleDataSource source = source();
+        source.setTargetServerType("primary");
+        return source;
+    }
+
     private String entry(String key) {
         try {
             return Files.readString(secret.resolve(key));

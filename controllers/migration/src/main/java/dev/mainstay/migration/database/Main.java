@@ -64,7 +64,7 @@ public final class Main {
     private static PGSimpleDataSource awaitDatabase(MigrationTask task) throws SQLException, InterruptedException {
         for (int attempt = 1; ; attempt++) {
             PGSimpleDataSource database =
-                    new DatabaseSecret(Path.of(DatabaseSecret.MOUNT), Optional.of(task.database())).source();
+                    new DatabaseSecret(Path.of(DatabaseSecret.MOUNT), Optional.of(task.database())).primary();
             database.setOptions(DatabaseSecret.options(task.lockTimeoutMillis()));
             try (var _ = database.getConnection()) {
                 return database;

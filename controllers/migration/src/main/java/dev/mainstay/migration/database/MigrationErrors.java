@@ -25,7 +25,9 @@ final class MigrationErrors {
         String message = server.map(it -> it.getMessage() + (it.getHint() == null ? "" : ". Hint: " + it.getHint()))
                 .or(() -> sql.map(SQLException::getMessage))
                 .orElseGet(() -> requireNonNullElse(error.getMessage(), error.toString()));
-        Optional<FlywaySqlScriptException> script = cause(error, FlywaySqlScriptException.class);
+        // Flyway's own statements, such as those that create its table, come from a script without a name.
+        Optional<FlywaySqlScriptException> script = cause(error, FlywaySqlScriptException.class)
+                .filter(it -> !it.getResource().getFilename().isEmpty());
         Optional<String> file = script.map(it -> it.getResource().getFilename())
                 .or(() -> cause(error, FlywayMigrateException.class)
                         .map(it -> it.getMigration().getScript()));

@@ -1,17 +1,12 @@
 package dev.mainstay.migration.database;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.mainstay.api.migration.SqlSource;
 import dev.mainstay.kit.objects.Json;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,15 +17,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.postgresql.ds.PGSimpleDataSource;
 
-/** Files that control transactions themselves, with the real Flyway and a real PostgreSQL. */
+/** Failures, and files that control transactions themselves, with the real Flyway and a real PostgreSQL. */
 class MigratorTest {
-    private static final Path PROGRAMS =
-            Path.of(System.getenv().getOrDefault("LAB_TOOLS", "/var/cache/lab-tools"), "postgresql/17/bin");
     private static final String FAILING = "insert into missing values (1);";
-    private static final PGSimpleDataSource DATABASE = new PGSimpleDataSource();
+    private static LocalPostgres server;
 
     @TempDir
     private static Path home;
@@ -40,30 +33,20 @@ class MigratorTest {
 
     @BeforeAll
     static void startPostgres() throws Exception {
-        assumeTrue(Files.isDirectory(PROGRAMS), PROGRAMS + " is missing; dev/test installs it");
-        int port;
-        try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
-        Files.setPosixFilePermissions(home, PosixFilePermissions.fromString("rwxrwxrwx"));
-        run("initdb", "--username=postgres", "--auth=trust", "--no-sync", "--locale=C");
-        run("pg_ctl", "start", "--log=log", "--options=-F -h 127.0.0.1 -k '' -p " + port);
-        DATABASE.setURL("jdbc:postgresql://127.0.0.1:" + port + "/postgres?user=postgres");
+        server = LocalPostgres.create(home);
+        server.start();
     }
 
     @AfterAll
     static void stopPostgres() throws Exception {
-        if (Files.exists(home.resolve("data/postmaster.pid"))) {
-            run("pg_ctl", "stop", "--mode=immediate");
+        if (server != null) {
+            server.stop();
         }
     }
 
     @BeforeEach
     void emptyTheSchema() throws SQLException {
-        try (var connection = DATABASE.getConnection();
-                var statement = connection.createStatement()) {
-            statement.execute("drop schema public cascade; create schema public");
-        }
+        execute("drop schema public cascade; create schema public");
     }
 
     @ParameterizedTest
@@ -155,8 +138,39 @@ class MigratorTest {
         assertThat(tables()).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "reader, off, 42501, permission denied for schema public, false",
+        "frozen, on, 25006, read-only transaction, true"
+    })
+    void aFailureToCreateTheHistoryIsToldInPostgresOwnWords(
+            String role, String readOnly, String state, String words, boolean retried) throws Exception {
+        execute("create role " + role + " login; grant usage on schema public to " + role);
+        execute("alter role " + role + " set default_transaction_read_only = " + readOnly);
+        write("V1__first.sql", "create table a ();");
+
+        MigrationReport failed = apply(role, false);
+
+        assertThat(failed.failure()).extracting("file", "line", "sqlState").containsExactly(null, null, state);
+        assertThat(failed.failure().message()).contains(words);
+        assertThat(failed.changed()).isFalse();
+        assertThat(failed.worthRetrying()).isEqualTo(retried);
+    }
+
+    private static void execute(String sql) throws SQLException {
+        try (var connection = server.as("postgres").getConnection();
+                var statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
     private MigrationReport apply(boolean repair) throws SQLException {
-        return new Migrator(DATABASE, Json.convert(Map.of("configMap", "sql"), SqlSource.class), files, repair).apply();
+        return apply("postgres", repair);
+    }
+
+    private MigrationReport apply(String role, boolean repair) throws SQLException {
+        return new Migrator(server.as(role), Json.convert(Map.of("configMap", "sql"), SqlSource.class), files, repair)
+                .apply();
     }
 
     private void write(String name, String sql) throws IOException {
@@ -165,7 +179,7 @@ class MigratorTest {
 
     private static List<String> tables() throws SQLException {
         var names = new ArrayList<String>();
-        try (var connection = DATABASE.getConnection();
+        try (var connection = server.as("postgres").getConnection();
                 var statement = connection.createStatement();
                 var rows = statement.executeQuery(
                         "select tablename from pg_tables where tablename in ('a', 'b') order by 1")) {
@@ -174,21 +188,5 @@ class MigratorTest {
             }
         }
         return names;
-    }
-
-    /** PostgreSQL refuses to run as root. */
-    private static void run(String program, String... arguments) throws IOException, InterruptedException {
-        var command = new ArrayList<String>(
-                System.getProperty("user.name").equals("root")
-                        ? List.of("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups")
-                        : List.of());
-        command.addAll(List.of(PROGRAMS.resolve(program).toString(), "--pgdata=data"));
-        command.addAll(List.of(arguments));
-        Process process = new ProcessBuilder(command)
-                .directory(home.toFile())
-                .redirectErrorStream(true)
-                .start();
-        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        assertThat(process.waitFor()).as(output).isZero();
     }
 }
