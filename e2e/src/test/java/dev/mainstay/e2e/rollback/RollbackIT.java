@@ -101,10 +101,7 @@ class RollbackIT {
         assertThat(spec.at("/signals/errorRateThreshold").asInt()).isEqualTo(5);
 
         app.edit(deployment -> deployment.getMetadata().getAnnotations().put("mainstay.dev/rollback", "yes"));
-        App.eventually()
-                .untilAsserted(() -> assertThat(sandbox.kubectl("describe", "deployment", app.name())
-                                .out())
-                        .contains("RollbackAnnotationIgnored"));
+        sandbox.awaitEvent("Deployment", app.name(), "RollbackAnnotationIgnored");
         app.edit(deployment -> deployment.getMetadata().getAnnotations().remove("mainstay.dev/rollback"));
         App.eventually().until(() -> sandbox.list("RollbackPolicy").isEmpty());
     }

@@ -27,8 +27,7 @@ final class WholeReleases {
         app.awaitPhase("Healthy");
         applyAsHelm(app.manifest(AppVersion.MISSPELT_IMAGE));
         Expect.rolledBack(app, 1);
-        assertThat(app.sandbox().kubectl("describe", "deployment", app.name()).orThrow())
-                .contains("ReleaseRolledBack");
+        app.sandbox().awaitEvent("Deployment", app.name(), "ReleaseRolledBack");
 
         applyAsHelm(app.manifest(AppVersion.FIXED));
         assertThat(app.version()).isEqualTo(AppVersion.FIXED);
