@@ -51,8 +51,7 @@ record RollbackReconciler(
     }
 
     private Optional<Duration> act(RollbackPlan plan, PolicyView view, Operations operations) {
-        save(plan, view.saved());
-        plan.events().forEach(event -> announce(event, view.workload()));
+        save(plan, view);
         plan.decision().writes().forEach(writer()::make);
         plan.operations().ifPresent(work -> {
             operations.withdrawUnless(
@@ -73,7 +72,7 @@ record RollbackReconciler(
     }
 
     /** A snapshot exists for as long as the saved status names it, and the finalizer for as long as it has a hold. */
-    private void save(RollbackPlan plan, RollbackPolicyStatus before) {
+    private void save(RollbackPlan plan, PolicyView view) {
         var snapshots = new ReleaseSnapshots(reconciliation.client(), reconciliation.resource());
         plan.decision().snapshot().ifPresent(snapshots::store);
         boolean holding = plan.status().hold() != null;
@@ -81,9 +80,11 @@ record RollbackReconciler(
             reconciliation.holdFinalizer(true);
         }
         reconciliation.save(plan.status());
+        // Before anything else can fail: to the next reconcile they are no news.
+        plan.events().forEach(event -> announce(event, view.workload()));
         reconciliation.holdFinalizer(holding);
         List<String> kept = StableReleases.snapshotNames(plan.status());
-        StableReleases.snapshotNames(before).stream()
+        StableReleases.snapshotNames(view.saved()).stream()
                 .filter(name -> !kept.contains(name))
                 .forEach(snapshots::delete);
     }
