@@ -22,9 +22,17 @@ public record DatabaseSecret(Path secret, Optional<String> database) {
         return "-c lock_timeout=" + lockTimeoutMillis + " -c client_connection_check_interval=1000";
     }
 
-    /** The files are read anew each time, so a password or CA that has changed is picked up. */
     public PGSimpleDataSource source() {
-        var source = new PGSimpleDataSource();
+        return configure(new PGSimpleDataSource());
+    }
+
+    /** After a switchover, a node's kube-proxy may still lead to the former primary, which is now a standby. */
+    PGSimpleDataSource primary() {
+        return configure(new PrimaryDataSource());
+    }
+
+    /** The files are read anew each time, so a password or CA that has changed is picked up. */
+    private PGSimpleDataSource configure(PGSimpleDataSource source) {
         source.setServerNames(new String[] {entry("host")});
         source.setPortNumbers(new int[] {Integer.parseInt(entry("port"))});
         source.setDatabaseName(database.orElseGet(() -> entry("dbname")));
@@ -37,13 +45,6 @@ public record DatabaseSecret(Path secret, Optional<String> database) {
         source.setConnectTimeout(5);
         source.setTcpKeepAlive(true);
         source.setApplicationName("mainstay-migration");
-        return source;
-    }
-
-    /** After a switchover, a node's kube-proxy may still lead to the former primary, which is now a standby. */
-    PGSimpleDataSource primary() {
-        PGSimpleDataSource source = source();
-        source.setTargetServerType("primary");
         return source;
     }
 

@@ -25,10 +25,14 @@ class DatabaseSecretTest {
         server.startAsStandby();
         try {
             assertThat(inRecovery(secret.source())).isTrue();
-            assertThatThrownBy(() -> inRecovery(secret.primary())).hasMessageContaining("primary");
+            assertThatThrownBy(() -> inRecovery(secret.primary())).hasMessageContaining("leads to a standby");
 
             server.promote();
             assertThat(inRecovery(secret.primary())).isFalse();
+
+            PGSimpleDataSource readOnly = secret.primary();
+            readOnly.setOptions("-c default_transaction_read_only=on");
+            assertThat(inRecovery(readOnly)).isFalse();
         } finally {
             server.stop();
         }

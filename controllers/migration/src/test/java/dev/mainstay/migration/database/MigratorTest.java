@@ -157,6 +157,15 @@ class MigratorTest {
         assertThat(failed.worthRetrying()).isEqualTo(retried);
     }
 
+    @Test
+    void aReadOnlyDatabaseWithNothingPendingIsUpToDate() throws Exception {
+        write("V1__first.sql", "create table a ();");
+        apply(false);
+        execute("create role quiet superuser login; alter role quiet set default_transaction_read_only = on");
+
+        assertThat(apply("quiet", false)).isEqualTo(new MigrationReport("1", null, "", false, false, null));
+    }
+
     private static void execute(String sql) throws SQLException {
         try (var connection = server.as("postgres").getConnection();
                 var statement = connection.createStatement()) {
