@@ -40,7 +40,7 @@ record Triage(CustomResource<?, ? extends ObservedStatus> resource, List<Operati
 
     /** Reasons for not being Ready that mean that something which worked has stopped working. */
     private static final Set<String> FAILING =
-            Set.of("NoPrimary", "BackendUnreachable", "ExportsFailing", "QueueGrowing");
+            Set.of("NoPrimary", "EndpointsOutdated", "BackendUnreachable", "ExportsFailing", "QueueGrowing");
 
     /** Reasons that last as long as the data is large. */
     private static final Set<String> SLOW = Set.of("Importing", "Restoring");

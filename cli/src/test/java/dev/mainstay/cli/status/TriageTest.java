@@ -37,6 +37,7 @@ class TriageTest {
             Ready=False=Creating Reconciling=True=Creating                      | 11:00 | DEGRADED
             Ready=False=Importing Reconciling=True=Importing                    | 01:00 | IN_PROGRESS
             Ready=False=NoPrimary Reconciling=True=NoPrimary                    | 11:59 | DEGRADED
+            Ready=False=EndpointsOutdated Reconciling=True=EndpointsOutdated    | 11:59 | DEGRADED
             Ready=True=Healthy Archiving=False=Behind                           | 11:59 | DEGRADED
             Ready=True=Healthy DrillPassed=False=Failed                         | 11:59 | DEGRADED
             Ready=True=Healthy LowDiskSpace=True=NearlyFull                     | 11:59 | DEGRADED

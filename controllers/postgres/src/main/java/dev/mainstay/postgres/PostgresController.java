@@ -47,6 +47,7 @@ import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.api.model.rbac.Role;
@@ -132,6 +133,8 @@ final class PostgresController extends Controller<PostgresClusterStatus, Postgre
                 Set.copyOf(POD_OWNER_LABELS.values()),
                 context);
         sources.addAll(List.of(pods, new NewsListener(pods::get)));
+        sources.add(Watches.labelledGrandchildren(
+                EndpointSlice.class, Names.CLUSTER + ",!service.kubernetes.io/headless", Names.CLUSTER, context));
         ClusterMetrics.register(() -> context.getPrimaryCache().list());
         return sources;
     }

@@ -63,6 +63,7 @@ public final class PostgresFeature implements Feature {
                 // Only to pass it on to the agents, for their poolers.
                 PolicyRules.allow(List.of("patch"), PolicyRules.CORE, "pods/status"),
                 PolicyRules.allow(List.of("list"), PolicyRules.CORE, "events"),
+                PolicyRules.allow(PolicyRules.READ, "discovery.k8s.io", "endpointslices"),
                 PolicyRules.allow(PolicyRules.MANAGE, "apps", "deployments", "statefulsets"),
                 PolicyRules.allow(PolicyRules.MANAGE, "policy", "poddisruptionbudgets"),
                 PolicyRules.allow(PolicyRules.MANAGE, "networking.k8s.io", "networkpolicies"),

@@ -14,6 +14,7 @@ import dev.mainstay.postgres.model.ClusterView;
 import dev.mainstay.postgres.model.Instance;
 import dev.mainstay.postgres.model.InstanceList;
 import dev.mainstay.postgres.model.PoolerView;
+import dev.mainstay.postgres.model.ServiceEndpoints;
 import dev.mainstay.postgres.model.TrustView;
 import dev.mainstay.postgres.pki.CertificateAuthority;
 import dev.mainstay.wire.DiskReport;
@@ -59,6 +60,9 @@ public final class Scene {
     public List<BoundClaim> volumes = List.of();
     public final Map<Integer, DiskReport> disks = new HashMap<>();
     public final Map<Integer, ServerFindings> findings = new HashMap<>();
+    /** By Service. Unless it is given here, -rw leads to the primary. */
+    public final Map<String, ServiceEndpoints> endpoints = new HashMap<>();
+
     public Side side;
     public LinkReport link;
     public int primary = 1;
@@ -149,7 +153,19 @@ public final class Scene {
                 pooler,
                 trust,
                 volumes,
+                endpoints(),
                 now);
+    }
+
+    /** Kubernetes has not caught up with the Service's selector, and keeps it on this pod. */
+    public void leaveOn(String service, String pod) {
+        endpoints.put(service, new ServiceEndpoints(service, Set.of(), Set.of(pod), true));
+    }
+
+    private List<ServiceEndpoints> endpoints() {
+        var all = new HashMap<>(endpoints);
+        all.putIfAbsent("db-rw", new ServiceEndpoints("db-rw", Set.of(NAMES.pod(primary)), Set.of(), true));
+        return List.copyOf(all.values());
     }
 
     private Instance instance(InstanceList.Member member) {

@@ -49,6 +49,45 @@ class OperationsIT {
     }
 
     @Test
+    void aSwitchoverIsNotDoneUntilKubernetesHasMovedTheEndpoints() {
+        db.awaitReady();
+        String old = db.primary();
+        try (var _ = new FrozenEndpoints(sandbox)) {
+            sandbox.apply("""
+                    apiVersion: mainstay.dev/v1
+                    kind: Operation
+                    metadata: {name: unfollowed}
+                    spec: {targetRef: {kind: PostgresCluster, name: db}, type: Switchover}
+                    """);
+            JsonNode cluster = sandbox.await(
+                    "PostgresCluster",
+                    "db",
+                    "say that -rw has not followed",
+                    it -> Sandbox.condition(it, "Available")
+                            .orElseThrow()
+                            .path("message")
+                            .asText()
+                            .contains("the EndpointSlices of db-rw still list " + old));
+
+            assertThat(Sandbox.condition(cluster, "Ready")
+                            .orElseThrow()
+                            .path("status")
+                            .asText())
+                    .isEqualTo("False");
+            assertThat(sandbox.get("Operation", "unfollowed")
+                            .at("/status/phase")
+                            .asText())
+                    .isEqualTo("Running");
+        }
+        sandbox.await(
+                "Operation",
+                "unfollowed",
+                "succeed",
+                it -> it.at("/status/phase").asText().equals("Succeeded"));
+        db.write("CREATE TABLE followed ()");
+    }
+
+    @Test
     void aPrimaryWhosePodIsDeletedHandsOverAndThatIsRecorded() {
         db.awaitReady();
         String old = db.primary();

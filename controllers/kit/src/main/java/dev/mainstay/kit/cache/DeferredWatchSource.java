@@ -4,8 +4,10 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
@@ -20,8 +22,13 @@ public final class DeferredWatchSource<T extends HasMetadata, R extends HasMetad
     /** Those that have been reconciled early, and so cannot count on a first reconcile that is yet to come. */
     private final Set<ResourceID> early = ConcurrentHashMap.newKeySet();
 
-    DeferredWatchSource(Class<T> kind, String selector, Set<String> ownerLabels, EventSourceContext<R> context) {
-        super(kind, selector, UnaryOperator.identity(), WatchCache.Change::owners, context);
+    DeferredWatchSource(
+            Class<T> kind,
+            String selector,
+            Set<String> ownerLabels,
+            Function<T, Optional<String>> ownerName,
+            EventSourceContext<R> context) {
+        super(kind, selector, UnaryOperator.identity(), ownerName, WatchCache.Change::owners, context);
         this.client = context.getClient();
         this.selector = selector;
         this.ownerLabels = ownerLabels;

@@ -1,7 +1,6 @@
 package dev.mainstay.kit.cache;
 
 import dev.mainstay.kit.cache.WatchCache.Change;
-import dev.mainstay.kit.objects.Ownership;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.client.dsl.Informable;
@@ -41,6 +40,7 @@ public sealed class WatchSource<T extends HasMetadata, R extends HasMetadata> ex
             Class<T> kind,
             String selector,
             UnaryOperator<T> trim,
+            Function<T, Optional<String>> ownerName,
             Function<Change<CompressedObject<T>>, Set<ResourceID>> affected,
             EventSourceContext<R> context) {
         super(kind);
@@ -50,8 +50,7 @@ public sealed class WatchSource<T extends HasMetadata, R extends HasMetadata> ex
                 kind,
                 selection,
                 object -> new CompressedObject<>(kind, trim.apply(object)),
-                object -> Ownership.ownerName(object, HasMetadata.getKind(ownerKind))
-                        .map(name -> Watches.near(object, ownerKind, name)),
+                object -> ownerName.apply(object).map(name -> Watches.near(object, ownerKind, name)),
                 change -> wake(affected.apply(change)));
         var objects = context.getClient().resources(kind);
         if (controller.getInformerConfig().watchAllNamespaces() || !Namespaced.class.isAssignableFrom(kind)) {

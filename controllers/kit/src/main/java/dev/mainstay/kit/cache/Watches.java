@@ -26,7 +26,8 @@ public final class Watches {
     /** The same with a narrower label selector, for a kind that other controllers make too. */
     public static <T extends HasMetadata, R extends HasMetadata> WatchSource<T, R> children(
             Class<T> kind, String selector, EventSourceContext<R> context) {
-        return new WatchSource<>(kind, selector, UnaryOperator.identity(), WatchCache.Change::owners, context);
+        return new WatchSource<>(
+                kind, selector, UnaryOperator.identity(), byOwnership(context), WatchCache.Change::owners, context);
     }
 
     /**
@@ -35,7 +36,18 @@ public final class Watches {
      */
     public static <T extends HasMetadata, R extends HasMetadata> DeferredWatchSource<T, R> labelledChildren(
             Class<T> kind, String selector, Set<String> ownerLabels, EventSourceContext<R> context) {
-        return new DeferredWatchSource<>(kind, selector, ownerLabels, context);
+        return new DeferredWatchSource<>(kind, selector, ownerLabels, byOwnership(context), context);
+    }
+
+    /** The same for what Kubernetes makes for a child and gives nothing but its labels, such as a Service's EndpointSlices. */
+    public static <T extends HasMetadata, R extends HasMetadata> DeferredWatchSource<T, R> labelledGrandchildren(
+            Class<T> kind, String selector, String ownerLabel, EventSourceContext<R> context) {
+        return new DeferredWatchSource<>(
+                kind,
+                selector,
+                Set.of(ownerLabel),
+                object -> Optional.ofNullable(object.getMetadata().getLabels().get(ownerLabel)),
+                context);
     }
 
     /**
@@ -50,7 +62,12 @@ public final class Watches {
             Function<T, Set<ResourceID>> affected,
             EventSourceContext<R> context) {
         return new WatchSource<>(
-                kind, "", trim, change -> affected.apply(change.value().object()), context);
+                kind,
+                "",
+                trim,
+                byOwnership(context),
+                change -> affected.apply(change.value().object()),
+                context);
     }
 
     /** The resource of this kind and name that an object refers to: in its namespace, if the kind has namespaces. */
@@ -77,5 +94,10 @@ public final class Watches {
     /** The SDK's cache with its indexes, for a kind that is not watched as {@link #children}. */
     public static <T extends HasMetadata> InformerEventSource<T, ?> informer(Context<?> context, Class<T> kind) {
         return (InformerEventSource<T, ?>) cache(context, kind);
+    }
+
+    private static <T extends HasMetadata> Function<T, Optional<String>> byOwnership(EventSourceContext<?> context) {
+        String ownerKind = HasMetadata.getKind(context.getPrimaryResourceClass());
+        return object -> Ownership.ownerName(object, ownerKind);
     }
 }

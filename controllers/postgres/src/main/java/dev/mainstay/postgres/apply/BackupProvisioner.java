@@ -199,7 +199,7 @@ public final class BackupProvisioner {
     /** Has the source's primary archive all that it has committed. Returns false if there is no primary to ask. */
     private boolean flush(PostgresCluster source, RepositoryRole role, CertificateAuthority authority, String marker) {
         Optional<Pod> primary = Optional.ofNullable(source.getStatus())
-                .filter(status -> status.holds(StatusReport.AVAILABLE)
+                .filter(status -> StatusReport.primaryTakesWrites(status)
                         && !source.getSpec().stopped())
                 .map(PostgresClusterStatus::primary)
                 // Not from the cache, which lacks the pods of other clusters while the operator starts.

@@ -18,6 +18,7 @@ import java.util.Optional;
  * @param revision the configuration that the agents have been given
  * @param lease empty until the agents have written their first record
  * @param instances oldest first
+ * @param endpoints of the Services that applications connect to
  */
 public record ClusterView(
         ClusterNames names,
@@ -32,6 +33,7 @@ public record ClusterView(
         PoolerView pooler,
         TrustView trust,
         List<BoundClaim> volumes,
+        List<ServiceEndpoints> endpoints,
         Instant now) {
 
     public InstanceList roster() {
@@ -82,6 +84,7 @@ public record ClusterView(
                 seenPooler,
                 seenTrust,
                 volumes,
+                endpoints,
                 now);
     }
 
@@ -131,6 +134,17 @@ public record ClusterView(
     public Optional<Instance> writingPrimary() {
         return healthyPrimary()
                 .filter(_ -> !isReplica() && link().filter(LinkReport::relays).isEmpty());
+    }
+
+    /** Why clients of the -rw Service do not reach the primary, if it is healthy and they do not. */
+    public Optional<String> primaryEndpointProblem() {
+        return healthyPrimary()
+                .flatMap(primary -> endpoints.stream()
+                        .filter(it -> it.service().equals(names.primaryService()))
+                        .findFirst()
+                        .map(it -> it.problemReaching(primary.name()))
+                        .orElseGet(() -> Optional.of("there is no Service " + names.primaryService()))
+                        .map(problem -> primary.name() + " serves, but " + problem));
     }
 
     /** What the primary has found about roles and databases, once it has dealt with the present configuration. */

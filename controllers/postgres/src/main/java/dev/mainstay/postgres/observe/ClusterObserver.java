@@ -22,9 +22,11 @@ import dev.mainstay.postgres.model.Instance;
 import dev.mainstay.postgres.model.InstanceList;
 import dev.mainstay.postgres.model.PodProblem;
 import dev.mainstay.postgres.model.PoolerView;
+import dev.mainstay.postgres.model.ServiceEndpoints;
 import dev.mainstay.postgres.model.TrustView;
 import dev.mainstay.postgres.objects.DatabasePod;
 import dev.mainstay.postgres.plan.ClusterObjects;
+import dev.mainstay.postgres.pooler.PoolerObjects;
 import dev.mainstay.wire.AgentSecret;
 import dev.mainstay.wire.InstanceReport;
 import dev.mainstay.wire.LeaseSummary;
@@ -40,8 +42,10 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.time.Instant;
 import java.util.List;
@@ -135,7 +139,23 @@ public record ClusterObserver(
                 PoolerView.NONE,
                 new TrustView(agents.authority(), false, List.of()),
                 VolumeClaims.volumes(reconciliation.children(), names, saved),
+                endpoints(),
                 reconciliation.now());
+    }
+
+    private List<ServiceEndpoints> endpoints() {
+        Children children = reconciliation.children();
+        List<EndpointSlice> slices = children.list(EndpointSlice.class);
+        List<Pod> pods = children.list(Pod.class);
+        return Stream.of(
+                        names.primaryService(),
+                        names.standbyService(),
+                        names.anyService(),
+                        PoolerObjects.name(names),
+                        PoolerObjects.readOnlyName(names))
+                .flatMap(name -> children.get(Service.class, name).stream())
+                .map(service -> ServiceEndpoints.of(service, slices, pods))
+                .toList();
     }
 
     private BackupView backups(ClusterState saved, AgentClient agents, Optional<Pod> reporter) {

@@ -2,6 +2,7 @@ package dev.mainstay.postgres.operations;
 
 import dev.mainstay.api.operation.Operation;
 import dev.mainstay.api.operation.OperationType;
+import dev.mainstay.api.operation.Phase;
 import dev.mainstay.postgres.model.ClusterView;
 import java.util.Map;
 import java.util.Optional;
@@ -60,6 +61,15 @@ public interface Procedure {
                 .map(it -> Step.failed("A " + type + " has no parameter \"" + it + "\". It has: " + type.parameters()));
     }
 
+    /** Whoever waits for an Operation goes on to write, so it has not succeeded until the -rw Service has followed. */
+    private static Step awaitingEndpoints(Step step, Operation operation, ClusterView view) {
+        boolean done =
+                step.progress().phase() == Phase.Succeeded && step.action().isEmpty();
+        return done && operation.disruptive() && !operation.getSpec().cancel()
+                ? view.primaryEndpointProblem().map(Step::waiting).orElse(step)
+                : step;
+    }
+
     private static Map.Entry<OperationType, Procedure> checked(OperationType type, Procedure procedure) {
         return Map.entry(type, (operation, view) -> {
             Optional<Step> refusal = unknownParameter(type, operation);
@@ -67,7 +77,7 @@ public interface Procedure {
                 return refusal.get();
             }
             if (!view.spec().stopped()) {
-                return procedure.next(operation, view);
+                return awaitingEndpoints(procedure.next(operation, view), operation, view);
             }
             // One that has begun goes on later, since it may have something to undo or to clean up.
             return operation.getStatus().state().isEmpty()

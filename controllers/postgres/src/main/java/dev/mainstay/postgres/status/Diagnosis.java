@@ -18,6 +18,7 @@ import java.util.Optional;
 
 /** How a cluster stands, in one reason and one message. The gravest finding speaks. */
 public record Diagnosis(ClusterView view, List<Operation> operations) {
+    static final String ENDPOINTS_OUTDATED = "EndpointsOutdated";
 
     public Health health() {
         return stopped()
@@ -31,12 +32,14 @@ public record Diagnosis(ClusterView view, List<Operation> operations) {
                 .or(this::operationRunning)
                 .or(new ReplicaReport(view, operations)::pending)
                 .or(new ChangeDiagnosis(view, operations)::health)
+                .or(this::primaryEndpointOutdated)
                 .or(this::standbyMissing)
                 .or(this::surplus)
                 .or(this::configuring)
                 .or(() -> CatalogStatus.outdatedAgent(view))
                 .or(this::resizing)
                 .or(new PoolerReport(view)::shortfall)
+                .or(this::endpointsOutdated)
                 .orElseGet(() -> Health.ready(
                         "Healthy",
                         view.primary().orElseThrow().name()
@@ -160,6 +163,17 @@ public record Diagnosis(ClusterView view, List<Operation> operations) {
                 .map(it -> Health.reconciling(
                         "OperationRunning",
                         it.type() + " " + it.name() + ": " + it.getStatus().message()));
+    }
+
+    private Optional<Health> primaryEndpointOutdated() {
+        return view.primaryEndpointProblem().map(it -> Health.reconciling(ENDPOINTS_OUTDATED, it));
+    }
+
+    private Optional<Health> endpointsOutdated() {
+        return view.endpoints().stream()
+                .flatMap(it -> it.problem().stream())
+                .findFirst()
+                .map(it -> Health.reconciling(ENDPOINTS_OUTDATED, "Every instance serves, but " + it));
     }
 
     private Optional<Health> standbyMissing() {

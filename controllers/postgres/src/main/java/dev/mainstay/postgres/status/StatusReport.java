@@ -29,8 +29,7 @@ import java.util.TreeMap;
 
 /** A cluster's status, from a view of it. It holds no figure that keeps changing, so a quiet cluster causes no writes. */
 public record StatusReport(ClusterView view, List<Operation> operations, Optional<PostgresClusterStatus> saved) {
-    public static final String AVAILABLE = "Available";
-
+    private static final String AVAILABLE = "Available";
     private static final long MIB = 1 << 20;
 
     public PostgresClusterStatus status(
@@ -78,6 +77,14 @@ public record StatusReport(ClusterView view, List<Operation> operations, Optiona
                         saved.map(PostgresClusterStatus::lastOperations).orElse(Map.of()), operations));
     }
 
+    /** Whether the primary's own pod takes writes, which it may do before the -rw Service leads there. */
+    public static boolean primaryTakesWrites(PostgresClusterStatus status) {
+        return status.holds(AVAILABLE)
+                || status.condition(AVAILABLE)
+                        .filter(it -> it.getReason().equals(Diagnosis.ENDPOINTS_OUTDATED))
+                        .isPresent();
+    }
+
     private InstanceStatus instance(Instance instance) {
         return new InstanceStatus(
                 instance.name(),
@@ -96,11 +103,14 @@ public record StatusReport(ClusterView view, List<Operation> operations, Optiona
         }
         return view.writingPrimary()
                 .filter(_ -> !view.saved().importing())
-                .map(primary -> conditions.with(
-                        AVAILABLE,
-                        true,
-                        "PrimaryServing",
-                        primary.name() + " serves behind " + view.names().primaryService()))
+                .map(primary -> view.primaryEndpointProblem()
+                        .map(problem -> conditions.with(AVAILABLE, false, Diagnosis.ENDPOINTS_OUTDATED, problem))
+                        .orElseGet(() -> conditions.with(
+                                AVAILABLE,
+                                true,
+                                "PrimaryServing",
+                                primary.name() + " serves behind "
+                                        + view.names().primaryService())))
                 .orElseGet(() -> conditions.with(AVAILABLE, false, "NoPrimary", "No primary is known to serve"));
     }
 

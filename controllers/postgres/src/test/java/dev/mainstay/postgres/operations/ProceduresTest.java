@@ -20,6 +20,8 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ProceduresTest {
     @Test
@@ -63,6 +65,21 @@ class ProceduresTest {
 
         assertThat(end.message()).isEqualTo("db-4-0 has replaced " + Scene.NAMES.pod(victim));
         assertThat(scene.roster.members()).hasSize(3);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Switchover, db-2-0", "Restart, db-1-0", "Rebuild, db-1-0"})
+    void whatMovesThePrimarySucceedsOnlyOnceTheServiceHasFollowed(String type, String instance) {
+        var scene = new Scene(3);
+        scene.leaveOn("db-rw", "db-1-0");
+        Operation operation = operation(type, Map.of("instance", instance));
+
+        assertThat(play(scene, operation, new Random(1), _ -> {}))
+                .isEqualTo(Progress.running("db-2-0 serves, but the EndpointSlices of db-rw still list db-1-0"));
+
+        scene.endpoints.clear();
+        assertThat(play(scene, operation, new Random(1), _ -> {}).phase()).isEqualTo(Phase.Succeeded);
+        assertThat(scene.term).isEqualTo(2);
     }
 
     @Test

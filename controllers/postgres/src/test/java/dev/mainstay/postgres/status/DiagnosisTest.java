@@ -48,12 +48,42 @@ class DiagnosisTest {
     }
 
     @Test
-    void warnsOfASharedNode() {
-        PostgresClusterStatus status = new StatusReport(new Scene(4).view(), List.of(), Optional.empty())
-                .status(health(), new Conditions(List.of(), 1, Scene.NOW), List.of(), List.of());
+    void aPrimaryThatItsServiceDoesNotLeadToIsNeitherReadyNorAvailable() {
+        scene.leaveOn("db-rw", "db-2-0");
+        scene.voters.remove(2);
 
-        assertThat(status.condition("SharedNode").orElseThrow().getMessage())
+        assertThat(health())
+                .isEqualTo(Health.reconciling(
+                        "EndpointsOutdated", "db-1-0 serves, but the EndpointSlices of db-rw still list db-2-0"));
+        assertThat(status(scene).holds("Available")).isFalse();
+    }
+
+    @Test
+    void aRestoreStillAsksSuchAPrimaryForItsLastCommits() {
+        scene.leaveOn("db-rw", "db-2-0");
+        assertThat(StatusReport.primaryTakesWrites(status(scene))).isTrue();
+
+        scene.states.remove(1);
+        assertThat(StatusReport.primaryTakesWrites(status(scene))).isFalse();
+    }
+
+    @Test
+    void anotherServiceThatIsBehindLeavesItAvailable() {
+        scene.leaveOn("db-ro", "db-1-0");
+
+        assertThat(health().reason()).isEqualTo("EndpointsOutdated");
+        assertThat(status(scene).holds("Available")).isTrue();
+    }
+
+    @Test
+    void warnsOfASharedNode() {
+        assertThat(status(new Scene(4)).condition("SharedNode").orElseThrow().getMessage())
                 .startsWith("db-1-0 and db-4-0 share the node node1");
+    }
+
+    private PostgresClusterStatus status(Scene of) {
+        return new StatusReport(of.view(), List.of(), Optional.empty())
+                .status(health(), new Conditions(List.of(), 1, Scene.NOW), List.of(), List.of());
     }
 
     private Health health() {
