@@ -64,7 +64,11 @@ final class Upgrade {
     }
 
     private <B extends HasMetadata> Optional<B> find(Class<B> kind, String name) {
-        return Watches.cache(reconciliation.context(), kind).get(Watches.near(reconciliation.resource(), kind, name));
+        return Watches.find(
+                Watches.cache(reconciliation.context(), kind),
+                reconciliation.client(),
+                kind,
+                Watches.near(reconciliation.resource(), kind, name));
     }
 
     InvalidInput missingBlueprint() {

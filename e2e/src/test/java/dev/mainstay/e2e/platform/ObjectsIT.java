@@ -203,6 +203,15 @@ class ObjectsIT {
     }
 
     @Test
+    void namesTheBlueprintThatIsMissing(Sandbox sandbox) {
+        sandbox.apply(platform("near", "blueprint: absent"));
+        sandbox.apply(platform("far", "clusterBlueprint: absent"));
+
+        assertThat(Platforms.stall(sandbox, "near")).contains("there is no Blueprint \"absent\"");
+        assertThat(Platforms.stall(sandbox, "far")).contains("there is no ClusterBlueprint \"absent\"");
+    }
+
+    @Test
     void neverOverwritesWhatItDidNotMake(Sandbox sandbox) {
         Platforms.grantAccess(sandbox);
         sandbox.kubectl("create", "configmap", "taken", "--from-literal=by=hand")

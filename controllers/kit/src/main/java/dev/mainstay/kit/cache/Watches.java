@@ -1,8 +1,11 @@
 package dev.mainstay.kit.cache;
 
+import dev.mainstay.kit.objects.Json;
+import dev.mainstay.kit.objects.KubernetesNames;
 import dev.mainstay.kit.objects.Ownership;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
@@ -81,6 +84,15 @@ public final class Watches {
     @SuppressWarnings("unchecked")
     public static <T extends HasMetadata> Cache<T> cache(Context<?> context, Class<T> kind) {
         return (Cache<T>) context.eventSourceRetriever().getEventSourceFor(kind);
+    }
+
+    /** From the API server when the cache lacks it, so that an object made a moment ago is not reported as missing. */
+    public static <T extends HasMetadata> Optional<T> find(
+            Cache<T> cache, KubernetesClient client, Class<T> kind, ResourceID id) {
+        return cache.get(id)
+                .or(() -> Optional.of(id)
+                        .filter(it -> KubernetesNames.valid(it.getName()))
+                        .map(it -> client.resource(Json.stub(kind, it)).get()));
     }
 
     /** The controller's source of this kind from {@link #children} or {@link #all}, if it has one. */

@@ -274,6 +274,29 @@ class ChildrenTest {
         deferred.stop();
     }
 
+    @Test
+    void anObjectThatTheWatchHasYetToDeliverIsFound() throws Exception {
+        var id = Watches.near(owner, ConfigMap.class, "child");
+        assertThat(Watches.find(source, server.client, ConfigMap.class, id)).isEmpty();
+
+        childrenOf(owner, Optional.empty()).apply(desired("1"));
+        assertThat(source.get(id)).isEmpty();
+        assertThat(Watches.find(source, server.client, ConfigMap.class, id)).contains(server.stored());
+
+        awaitWake();
+        server.takeRequests();
+        assertThat(Watches.find(source, server.client, ConfigMap.class, id)).isPresent();
+        assertThat(server.takeRequests()).isEmpty();
+    }
+
+    @Test
+    void aNameThatIsAPathIsNotAskedFor() {
+        var id = Watches.near(owner, ConfigMap.class, "../../other/configmaps/child");
+
+        assertThat(Watches.find(source, server.client, ConfigMap.class, id)).isEmpty();
+        assertThat(server.takeRequests()).isEmpty();
+    }
+
     private DeferredWatchSource<ConfigMap, PostgresCluster> deferred() {
         var deferred = Watches.labelledChildren(ConfigMap.class, "kind=child", Set.of("owner", "part-of"), context);
         deferred.setEventHandler(wakes::add);

@@ -2,6 +2,7 @@ package dev.mainstay.rollback.release;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.mainstay.kit.objects.Json;
+import dev.mainstay.kit.objects.KubernetesNames;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import java.util.SortedSet;
 import java.util.TreeSet;

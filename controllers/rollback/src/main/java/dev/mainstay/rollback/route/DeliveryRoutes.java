@@ -8,7 +8,7 @@ import dev.mainstay.api.rollback.RollbackPolicy;
 import dev.mainstay.api.rollback.RollbackPolicySpec;
 import dev.mainstay.kit.OperatorSettings;
 import dev.mainstay.kit.objects.Json;
-import dev.mainstay.rollback.release.KubernetesNames;
+import dev.mainstay.kit.objects.KubernetesNames;
 import dev.mainstay.rollback.release.TargetWorkload;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;

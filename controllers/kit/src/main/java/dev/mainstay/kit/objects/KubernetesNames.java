@@ -1,4 +1,4 @@
-package dev.mainstay.rollback.release;
+package dev.mainstay.kit.objects;
 
 import java.util.regex.Pattern;
 
