@@ -29,6 +29,7 @@ final class ReplicaWatch {
 
     private final DataVolume volume;
     private final LagTracker lag = new LagTracker();
+    private final StreamingCheck streaming = new StreamingCheck();
     private List<?> progress = List.of();
     private long progressAt;
     private LinkReport.@Nullable Loss loss;
@@ -42,20 +43,26 @@ final class ReplicaWatch {
         Instant now = Instant.now();
         Optional<Wal> wal = state.relayed();
         long stuckFor = stuckFor(state);
-        var check = new SourceCheck(
-                side,
-                state.programs().major(),
-                state.record() == null ? "" : state.record().system(),
-                wal.map(it -> new Position(it.end().timeline(), state.replayed()))
-                        .orElse(null),
-                state.streaming(),
-                // Replay that waits on purpose is not stuck.
-                stuckFor - state.config().delayMillis());
+        String system = state.record() == null ? "" : state.record().system();
         Optional<String> address = state.sourceAddress();
         Optional<PartnerCall.Answer> answer = address.map(
                         it -> calls.outcome(it).answer())
-                .filter(it -> it.greeting().status().relatedTo(side, check.system())
+                .filter(it -> it.greeting().status().relatedTo(side, system)
                         && !it.greeting().status().id().equals(side.id()));
+        boolean streams = wal.map(it -> streaming.streams(
+                        state.streaming(),
+                        it.end().lsn(),
+                        answer.map(PartnerCall.Answer::keptFrom).orElse(0L)))
+                .orElse(state.streaming());
+        var check = new SourceCheck(
+                side,
+                state.programs().major(),
+                system,
+                wal.map(it -> new Position(it.end().timeline(), state.replayed()))
+                        .orElse(null),
+                streams,
+                // Replay that waits on purpose is not stuck.
+                stuckFor - state.config().delayMillis());
         answer.ifPresent(it -> lag.sourceHad(it.lsn(), it.at()));
         Optional<Finding> finding = address.isPresent()
                 ? check.ofLink(address.get(), calls.outcome(address.get()))
@@ -64,8 +71,8 @@ final class ReplicaWatch {
         boolean sourceWritable = answer.filter(it -> it.greeting().status().role() == Side.Role.Primary
                         && it.at().plus(CONTACT_COUNTS_FOR).isAfter(now))
                 .isPresent();
-        boolean drained = state.config().archive() == null || state.streaming() || stuckFor > ARCHIVE_DRAINED_AFTER;
-        boolean caughtUp = (state.streaming() && sourceWritable)
+        boolean drained = state.config().archive() == null || streams || stuckFor > ARCHIVE_DRAINED_AFTER;
+        boolean caughtUp = (streams && sourceWritable)
                 ? behind.filter(it -> it.bytes() < CLOSE_ENOUGH).isPresent()
                 : drained;
         return new Seen(
