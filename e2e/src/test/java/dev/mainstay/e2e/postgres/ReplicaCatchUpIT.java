@@ -70,12 +70,13 @@ class ReplicaCatchUpIT {
                 lab,
                 home,
                 "version: '17', replicas: 1, parameters: {max_slot_wal_keep_size: 32MB, wal_keep_size: '0', max_wal_size: 64MB, min_wal_size: 32MB}, policy: {RestoreDrill: Never}, backupSchedule: '@daily'");
+        // A backup switches WAL segments, which under so low a cap would cost the first copy its slot.
+        source.db().awaitCondition("BackupReady", "True");
         try (Sandbox away = lab.sandbox("replica-away")) {
             Site replica = source.replica(lab, away, "", "version: '17', replicas: 1");
             replica.awaitRole("Replica");
             replica.db().patch("stopped: true");
             replica.db().awaitReason("Stopped");
-            source.db().awaitCondition("BackupReady", "True");
             source.db().write("CREATE TABLE notes AS SELECT 'a' AS note");
             String kept = source.db().asSuperuser("SELECT pg_walfile_name(pg_current_wal_lsn())");
             Waits.eventually().until(() -> {
