@@ -50,6 +50,7 @@ final class StandInNodes implements AutoCloseable {
         ObjectNode pod =
                 Json.tree(set.getSpec().getTemplate()).put("apiVersion", "v1").put("kind", "Pod");
         pod.withObject("/metadata").put("name", name);
+        pod.withObject("/metadata/labels").put(PodLayout.POD_NAME_LABEL, name);
         pod.withObject("/spec").put("nodeName", "node" + name.substring(cluster.length()));
         String path = Rest.path("v1", "pods", namespace) + "/" + name;
         rest.apply(path, pod.toString());
