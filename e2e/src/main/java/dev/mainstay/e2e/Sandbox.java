@@ -148,25 +148,6 @@ public final class Sandbox implements AutoCloseable {
         return condition(object, type).orElseThrow();
     }
 
-    /** Returns the first such Event about the object. It is written after the status that it tells of. */
-    @CanIgnoreReturnValue
-    public JsonNode awaitEvent(String kind, String objectName, String reason) {
-        return eventually()
-                .alias(kind + " " + objectName + " gets the Event " + reason)
-                .until(
-                        () -> list("Event").stream()
-                                .filter(it -> it.path("reason").asText().equals(reason)
-                                        && it.at("/involvedObject/kind")
-                                                .asText()
-                                                .equals(kind)
-                                        && it.at("/involvedObject/name")
-                                                .asText()
-                                                .equals(objectName))
-                                .findFirst(),
-                        Optional::isPresent)
-                .orElseThrow();
-    }
-
     public static Optional<JsonNode> condition(JsonNode object, String type) {
         return object.at("/status/conditions")
                 .valueStream()

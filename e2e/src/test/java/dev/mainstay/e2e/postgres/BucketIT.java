@@ -124,10 +124,10 @@ class BucketIT {
         Result drill = home.mainstay("drill", "db");
         assertThat(drill.exitCode()).isOne();
         assertThat(drill.out()).contains("The drill failed");
-        assertThat(home.awaitEvent("PostgresCluster", "db", "RestoreDrillFailed")
-                        .path("type")
-                        .asText())
-                .isEqualTo("Warning");
+        Waits.eventually()
+                .untilAsserted(() -> assertThat(home.kubectl("get", "events", "--field-selector=type=Warning")
+                                .orThrow())
+                        .contains("RestoreDrillFailed"));
     }
 
     private static String spec(String bucket) {

@@ -101,7 +101,10 @@ class RollbackIT {
         assertThat(spec.at("/signals/errorRateThreshold").asInt()).isEqualTo(5);
 
         app.edit(deployment -> deployment.getMetadata().getAnnotations().put("mainstay.dev/rollback", "yes"));
-        sandbox.awaitEvent("Deployment", app.name(), "RollbackAnnotationIgnored");
+        App.eventually()
+                .untilAsserted(() -> assertThat(sandbox.kubectl("describe", "deployment", app.name())
+                                .out())
+                        .contains("RollbackAnnotationIgnored"));
         app.edit(deployment -> deployment.getMetadata().getAnnotations().remove("mainstay.dev/rollback"));
         App.eventually().until(() -> sandbox.list("RollbackPolicy").isEmpty());
     }

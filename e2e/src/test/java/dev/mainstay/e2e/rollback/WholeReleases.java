@@ -27,7 +27,12 @@ final class WholeReleases {
         app.awaitPhase("Healthy");
         applyAsHelm(app.manifest(AppVersion.MISSPELT_IMAGE));
         Expect.rolledBack(app, 1);
-        app.sandbox().awaitEvent("Deployment", app.name(), "ReleaseRolledBack");
+        // The Event is written after the status that it tells of.
+        App.eventually()
+                .untilAsserted(() -> assertThat(app.sandbox()
+                                .kubectl("describe", "deployment", app.name())
+                                .orThrow())
+                        .contains("ReleaseRolledBack"));
 
         applyAsHelm(app.manifest(AppVersion.FIXED));
         assertThat(app.version()).isEqualTo(AppVersion.FIXED);
