@@ -17,6 +17,7 @@ import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.RegisteredController;
 import io.javaoperatorsdk.operator.api.config.ResolvedControllerConfiguration;
 import io.javaoperatorsdk.operator.api.config.informer.InformerConfiguration;
+import io.javaoperatorsdk.operator.processing.event.EventProcessor;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.lang.management.ManagementFactory;
@@ -88,7 +89,7 @@ final class Controllers {
         // One kind at a time, which leaves a core to the resources that have changed.
         deferred.forEach(DeferredWatchSource::fill);
         for (SettledResources resources : settled) {
-            resources.release(() -> workers.getActiveCount() >= WORKERS / 2);
+            resources.release(WORKERS / 2);
         }
     }
 
@@ -123,7 +124,8 @@ final class Controllers {
                         controller.seesDeletion(),
                         /* workflowSpec= */ null));
         var running = (io.javaoperatorsdk.operator.processing.Controller<R>) registered;
-        var held = new SettledResources(running.getEventProcessor());
+        EventProcessor<R> queue = running.getEventProcessor();
+        var held = new SettledResources(queue, queue::isUnderProcessing);
         running.getEventSourceManager().allEventSourcesStream().forEach(source -> {
             source.setEventHandler(held);
             if (source instanceof DeferredWatchSource<?, ?> watch) {

@@ -7,28 +7,33 @@ import io.javaoperatorsdk.operator.processing.event.EventHandler;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.ResourceAction;
 import io.javaoperatorsdk.operator.processing.event.source.controller.ResourceEvent;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Stands between a controller's event sources and its queue. When the operator starts, it holds back the resources that look
- * settled until a worker is free or there is news of them. So nothing waits behind the first reconcile of a whole fleet.
+ * settled, and lets them in a few at a time or when there is news of them. So nothing waits behind the first reconcile of a
+ * whole fleet.
  */
 public final class SettledResources implements EventHandler {
-    private static final long WHILE_BUSY_MILLIS = 10;
+    private static final long WAIT_MILLIS = 10;
 
-    /** So that each has its turn, and its backups their schedule, even if the workers are never free. */
-    private static final int MOST_WAITS = 10;
+    /** So that each has its turn, and its backups their schedule, even if those before it are reconciled without a pause. */
+    private static final int MOST_WAITS = 100;
 
     private final EventHandler queue;
+    private final Predicate<ResourceID> reconciling;
     private final SequencedMap<ResourceID, Event> held = new LinkedHashMap<>();
     private boolean released;
 
-    public SettledResources(EventHandler queue) {
+    /** A resource is {@code reconciling} from the moment when it is queued. */
+    public SettledResources(EventHandler queue, Predicate<ResourceID> reconciling) {
         this.queue = queue;
+        this.reconciling = reconciling;
     }
 
     /** The queue calls this while it holds its own lock, so it must never be called while this holds one. */
@@ -37,12 +42,18 @@ public final class SettledResources implements EventHandler {
         due(event).forEach(queue::handleEvent);
     }
 
-    /** Returns once each has been queued. */
-    public void release(BooleanSupplier busy) throws InterruptedException {
+    /**
+     * Returns once each has been queued. The pace is that at which they finish: any fixed one is too fast for an operator that
+     * is short of CPU, whose calls to the agents would pile up and time out.
+     */
+    public void release(int atOnce) throws InterruptedException {
+        var unfinished = new ArrayList<ResourceID>();
         for (Event next = takeOldest(); next != null; next = takeOldest()) {
             queue.handleEvent(next);
-            for (int waits = 0; waits < MOST_WAITS && busy.getAsBoolean(); waits++) {
-                Thread.sleep(WHILE_BUSY_MILLIS);
+            unfinished.add(next.getRelatedCustomResourceID());
+            for (int waits = 0; waits < MOST_WAITS && unfinished.size() >= atOnce; waits++) {
+                Thread.sleep(WAIT_MILLIS);
+                unfinished.removeIf(reconciling.negate());
             }
         }
     }

@@ -9,13 +9,14 @@ import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.ResourceAction;
 import io.javaoperatorsdk.operator.processing.event.source.controller.ResourceEvent;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SettledResourcesTest {
     private final List<Event> queued = new ArrayList<>();
-    private final SettledResources settled = new SettledResources(this::enqueue);
+    private final SettledResources settled = new SettledResources(this::enqueue, _ -> false);
 
     @Test
     void whatNeedsWorkIsQueuedAtOnceAndOnlyOnce() throws InterruptedException {
@@ -27,18 +28,39 @@ class SettledResourcesTest {
         List<Event> events = add(cluster("changed", 2, "True"), cluster("unwell", 1, "False"), deleted, fresh);
         assertThat(queued).isEqualTo(events);
 
-        settled.release(() -> false);
+        settled.release(1);
         assertThat(queued).isEqualTo(events);
     }
 
     @Test
-    void theRestFollowEvenIfTheWorkersStayBusy() throws InterruptedException {
-        List<Event> events = add(cluster("a", 1, "True"), cluster("b", 1, "True"));
+    void theRestFollowEvenIfNoReconcileEnds() throws InterruptedException {
+        var stuck = new SettledResources(queued::add, _ -> true);
+        List<Event> events = added(cluster("a", 1, "True"), cluster("b", 1, "True"));
+        events.forEach(stuck::handleEvent);
         assertThat(queued).isEmpty();
 
-        settled.release(() -> true);
+        stuck.release(1);
 
         assertThat(queued).isEqualTo(events);
+    }
+
+    @Test
+    void slowReconcilesDoNotPileUp() throws InterruptedException {
+        var checksLeft = new HashMap<ResourceID, Integer>();
+        var inProgress = new ArrayList<Integer>();
+        var slow = new SettledResources(
+                event -> {
+                    checksLeft.put(event.getRelatedCustomResourceID(), 30);
+                    inProgress.add(checksLeft.size());
+                },
+                id -> checksLeft.compute(id, (_, left) -> left == 1 ? null : left - 1) != null);
+        for (int i = 0; i < 6; i++) {
+            added(cluster("db" + i, 1, "True")).forEach(slow::handleEvent);
+        }
+
+        slow.release(3);
+
+        assertThat(inProgress).containsExactly(1, 2, 3, 1, 2, 3);
     }
 
     @Test
@@ -53,7 +75,7 @@ class SettledResourcesTest {
 
     @Test
     void nothingIsHeldAfterTheRelease() throws InterruptedException {
-        settled.release(() -> false);
+        settled.release(1);
 
         assertThat(add(cluster("late", 1, "True"))).isEqualTo(queued);
     }
@@ -67,11 +89,15 @@ class SettledResourcesTest {
     }
 
     private List<Event> add(PostgresCluster... clusters) {
-        List<Event> events = Stream.of(clusters)
-                .<Event>map(it -> new ResourceEvent(ResourceAction.ADDED, ResourceID.fromResource(it), it))
-                .toList();
+        List<Event> events = added(clusters);
         events.forEach(settled::handleEvent);
         return events;
+    }
+
+    private static List<Event> added(PostgresCluster... clusters) {
+        return Stream.of(clusters)
+                .<Event>map(it -> new ResourceEvent(ResourceAction.ADDED, ResourceID.fromResource(it), it))
+                .toList();
     }
 
     private static PostgresCluster cluster(String name, int generation, String ready) {
