@@ -3,7 +3,6 @@ package dev.mainstay.postgres.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.mainstay.api.operation.Operation;
-import dev.mainstay.api.operation.OperationSpec;
 import dev.mainstay.api.operation.Phase;
 import dev.mainstay.api.postgres.PostgresCluster;
 import dev.mainstay.postgres.Scene;
@@ -82,9 +81,7 @@ final class BackupScene {
     }
 
     void cancel() {
-        OperationSpec spec = operation.getSpec();
-        operation.setSpec(new OperationSpec(
-                spec.targetRef(), spec.type(), spec.parameters(), spec.origin(), null, List.of(), null, true));
+        Player.cancel(operation);
     }
 
     static RepositoryReport.Backup backup(

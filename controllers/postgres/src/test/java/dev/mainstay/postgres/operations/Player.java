@@ -104,6 +104,12 @@ final class Player {
         return operation;
     }
 
+    static void cancel(Operation operation) {
+        OperationSpec spec = operation.getSpec();
+        operation.setSpec(new OperationSpec(
+                spec.targetRef(), spec.type(), spec.parameters(), spec.origin(), null, List.of(), null, true));
+    }
+
     static void save(Operation operation, Progress progress) {
         var state = new HashMap<>(
                 operation.getStatus() == null ? Map.of() : operation.getStatus().state());

@@ -82,6 +82,19 @@ class ProceduresTest {
         assertThat(scene.term).isEqualTo(2);
     }
 
+    @ParameterizedTest
+    @CsvSource({"Switchover, db-2-0, Succeeded", "Restart, db-1-0, Cancelled", "Rebuild, db-1-0, Succeeded"})
+    void cancellingEndsTheWaitForTheService(String type, String instance, Phase end) {
+        var scene = new Scene(3);
+        scene.leaveOn("db-rw", "db-1-0");
+        Operation operation = operation(type, Map.of("instance", instance));
+        assertThat(play(scene, operation, new Random(1), _ -> {}).message()).contains("EndpointSlices");
+
+        Player.cancel(operation);
+
+        assertThat(play(scene, operation, new Random(1), _ -> {}).phase()).isEqualTo(end);
+    }
+
     @Test
     void nothingIsErasedWithoutAHealthyPrimary() {
         var scene = new Scene(3);
