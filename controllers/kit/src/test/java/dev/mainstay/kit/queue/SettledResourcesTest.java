@@ -11,12 +11,14 @@ import io.javaoperatorsdk.operator.processing.event.source.controller.ResourceEv
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SettledResourcesTest {
     private final List<Event> queued = new ArrayList<>();
-    private final SettledResources settled = new SettledResources(this::enqueue, _ -> false);
+    private Predicate<ResourceID> reconciling = _ -> false;
+    private final SettledResources settled = new SettledResources(this::enqueue, id -> reconciling.test(id));
 
     @Test
     void whatNeedsWorkIsQueuedAtOnceAndOnlyOnce() throws InterruptedException {
@@ -34,12 +36,11 @@ class SettledResourcesTest {
 
     @Test
     void theRestFollowEvenIfNoReconcileEnds() throws InterruptedException {
-        var stuck = new SettledResources(queued::add, _ -> true);
-        List<Event> events = added(cluster("a", 1, "True"), cluster("b", 1, "True"));
-        events.forEach(stuck::handleEvent);
+        reconciling = _ -> true;
+        List<Event> events = add(cluster("a", 1, "True"), cluster("b", 1, "True"));
         assertThat(queued).isEmpty();
 
-        stuck.release(1);
+        settled.release(1);
 
         assertThat(queued).isEqualTo(events);
     }
