@@ -23,7 +23,12 @@ public final class Ledger implements AutoCloseable {
      * @param recovered whether commits were being acknowledged at the end
      */
     public record Report(
-            long acknowledged, long acknowledgedOnHeldSessions, long lost, Duration outage, boolean recovered) {}
+            String table,
+            long acknowledged,
+            long acknowledgedOnHeldSessions,
+            long lost,
+            Duration outage,
+            boolean recovered) {}
 
     private final Process process;
 
@@ -118,6 +123,7 @@ public final class Ledger implements AutoCloseable {
             process.outputWriter(StandardCharsets.UTF_8).close();
             JsonNode result = reply();
             return new Report(
+                    result.required("table").asText(),
                     result.required("acknowledged").asLong(),
                     result.required("acknowledged_on_held_sessions").asLong(),
                     result.required("lost").asLong(),

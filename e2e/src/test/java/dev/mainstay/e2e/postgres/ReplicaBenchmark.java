@@ -13,8 +13,11 @@ import io.fabric8.kubernetes.client.dsl.LogWatch;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Promotions between two Kubernetes clusters, under the ledger. See dev/benchmarks/replica. */
 final class ReplicaBenchmark {
@@ -161,12 +164,18 @@ final class ReplicaBenchmark {
         if (!source.lab().equals(Lab.get())) {
             planned();
         }
+        // An automatic ANALYZE is a commit too, and leaves no row to count.
+        source.db().change("parameters: {autovacuum: 'off'}");
+        String primaryNode = source.db().sandbox().nodeOf(source.db().primary());
         Ledger.Report report;
         try (Ledger ledger = source.ledger(replica)) {
             // So that there is something to lose.
             Lab.get().verb("cut-link");
             ledger.awaitWriting();
-            source.lab().nodes().forEach(source.lab().faults()::powerOff);
+            // The primary goes last, and so has commits that no standby confirmed and the ledger never heard of.
+            source.lab().nodes().stream()
+                    .sorted(Comparator.comparing(primaryNode::equals))
+                    .forEach(source.lab().faults()::powerOff);
             source.lab().faults().stopApiServer();
             Lab.get().verb("heal-link");
 
@@ -200,15 +209,17 @@ final class ReplicaBenchmark {
                         "count its loss",
                         it -> it.at("/status/replication/lostCommits").isNumber())
                 .at("/status/replication");
+        long secondsToCount = (System.nanoTime() - returnedAt) / 1_000_000_000;
+        Set<String> kept = rows(replica, report.table());
+        long stranded = rows(source, report.table()).stream()
+                .filter(it -> !kept.contains(it))
+                .count();
         System.out.printf(
-                "forced: the ledger lost %d of %d commits; %d s after its return the old side reports %s%n",
-                report.lost(), report.acknowledged(), (System.nanoTime() - returnedAt) / 1_000_000_000, fenced);
-        // Each of the ledger's two writers may have had a commit on the disk that it never heard of.
-        assertThat(report.lost())
-                .isPositive()
-                .isBetween(
-                        fenced.path("lostCommits").asLong() - 2,
-                        fenced.path("lostCommits").asLong());
+                "forced: the ledger lost %d of %d commits, and %d rows are only on the old side;"
+                        + " %d s after its return that reports %s%n",
+                report.lost(), report.acknowledged(), stranded, secondsToCount, fenced);
+        assertThat(fenced.path("lostCommits").asLong()).isEqualTo(stranded);
+        assertThat(report.lost()).isBetween(1L, stranded);
         source.db()
                 .sandbox()
                 .mainstay("approve", source.db().awaitOperation("Rejoin", "AwaitingApproval"))
@@ -217,6 +228,13 @@ final class ReplicaBenchmark {
         replica.expect("SELECT count(*) FROM after_force", "0");
         System.out.println("forced: the old side follows, and keeps "
                 + replica.db().status().path("keptVolumes"));
+    }
+
+    private static Set<String> rows(Site site, String table) {
+        return Waits.eventually()
+                .until(() -> site.database().sql("SELECT id FROM " + table), _ -> true)
+                .lines()
+                .collect(Collectors.toSet());
     }
 
     private void swap() {
