@@ -17,6 +17,9 @@ import java.util.List;
  * Ends the sessions of clients that have stopped acknowledging what the server sends, so that their locks are released.
  * Keepalives cover only an idle connection; with data in flight, Linux retries for a quarter of an hour. tcp_user_timeout
  * would shorten that, but would also end a client that merely reads slowly.
+ *
+ * <p>WAL senders count too. wal_sender_timeout covers neither a base backup nor a sender that is writing its last error,
+ * and a checkpoint that gives up a slot waits for that slot's sender.
  */
 final class DeadClients {
     /** The kernel doubles its pause from 200 ms, so this many take about 25 seconds. */
@@ -33,7 +36,8 @@ final class DeadClients {
             for (Client client : in(Disk.read(Path.of(table)).orElse(""))) {
                 session.texts(
                                 "select pid, pg_terminate_backend(pid) from pg_stat_activity"
-                                        + " where backend_type = 'client backend' and client_addr = ?::inet and client_port = ?::int",
+                                        + " where backend_type in ('client backend', 'walsender')"
+                                        + " and client_addr = ?::inet and client_port = ?::int",
                                 client.address(),
                                 String.valueOf(client.port()))
                         .forEach(pid -> Log.warn(
