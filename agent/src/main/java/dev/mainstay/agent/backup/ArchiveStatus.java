@@ -2,6 +2,7 @@ package dev.mainstay.agent.backup;
 
 import dev.mainstay.agent.system.Disk;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -24,6 +25,26 @@ final class ArchiveStatus {
 
     static Stream<WalSegment> waiting(Path walDirectory) throws IOException {
         return waitingFiles(walDirectory).stream().flatMap(name -> WalSegment.of(name).stream());
+    }
+
+    /**
+     * Marks this history's segments before the open one as ready, if they have no status. One whose last bytes a crash or a
+     * lost connection cut off has none. PostgreSQL would notice only when it recycles the file, and leave a gap until then.
+     */
+    static void markOverlooked(Path walDirectory, WalSegment open) throws IOException {
+        String history = Disk.read(walDirectory.resolve("%08X.history".formatted(open.timeline())))
+                .orElse("");
+        Timelines timelines = Timelines.parse(open.timeline(), history);
+        for (String name : Disk.names(walDirectory)) {
+            Path ready = directory(walDirectory).resolve(name + READY);
+            boolean finished = WalSegment.of(name)
+                    .filter(it -> it.number() < open.number() && it.equals(timelines.segment(it.number())))
+                    .isPresent();
+            // In the order in which the archiver renames them.
+            if (finished && !Files.exists(ready) && !Files.exists(ready.resolveSibling(name + ".done"))) {
+                Disk.replace(ready, "");
+            }
+        }
     }
 
     static boolean waitsSince(Path walDirectory, String name, Instant time) {

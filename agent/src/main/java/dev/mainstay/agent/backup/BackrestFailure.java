@@ -4,12 +4,16 @@ import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Puts pgBackRest's errors into one sentence that stays the same while the cause does. */
 final class BackrestFailure {
     private static final String VERSIONS_DIFFER =
             "the versions of pgBackRest differ, until the cluster's pending Restart has run";
+
+    private static final Pattern OTHER_CHECKSUM =
+            Pattern.compile("WAL file '([0-9A-F]{24})' already exists in .* with a different checksum");
 
     private static final int LONGEST = 400;
 
@@ -42,6 +46,11 @@ final class BackrestFailure {
 
     static boolean isOfVersions(IOException described) {
         return String.valueOf(described.getMessage()).startsWith(VERSIONS_DIFFER);
+    }
+
+    /** The segment that was refused because the repository has another copy of it. */
+    static Optional<String> clashingSegment(String failure) {
+        return OTHER_CHECKSUM.matcher(failure).results().map(it -> it.group(1)).findFirst();
     }
 
     static String describe(String printed) {

@@ -12,6 +12,7 @@ import dev.mainstay.agent.storage.DataVolume;
 import dev.mainstay.agent.system.AgentPaths;
 import dev.mainstay.agent.system.Disk;
 import dev.mainstay.agent.system.Log;
+import dev.mainstay.agent.system.PostgresBinaries;
 import dev.mainstay.agent.system.RetryLog;
 import dev.mainstay.agent.system.Threads;
 import dev.mainstay.agent.system.Wakeup;
@@ -65,7 +66,10 @@ public final class Backups {
     public Backups(DataVolume volume, Supplier<DesiredConfig> desired) {
         this.volume = volume;
         this.desired = desired;
-        Stream.of(RepositoryRole.values()).forEach(role -> archivers.put(role, new WalArchiver(role, volume)));
+        Supplier<PostgresBinaries> programs =
+                () -> new PostgresBinaries(desired.get().config().majorVersion());
+        Stream.of(RepositoryRole.values())
+                .forEach(role -> archivers.put(role, new WalArchiver(role, volume, programs)));
     }
 
     /** Empty if it is meant for other instances. During an upgrade two sets read the Secret, and one alone may archive. */

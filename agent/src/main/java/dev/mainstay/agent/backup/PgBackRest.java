@@ -122,7 +122,11 @@ final class PgBackRest {
 
     /** Puts a segment or a history file into the directory. */
     void fetch(String file, Path directory) throws IOException, InterruptedException {
-        inStanza("archive-get", file, directory.resolve(file).toString());
+        inStanza(
+                "--no-archive-async",
+                "archive-get",
+                file,
+                directory.resolve(file).toString());
     }
 
     void noteArchivedThrough(Instant time) throws IOException, InterruptedException {

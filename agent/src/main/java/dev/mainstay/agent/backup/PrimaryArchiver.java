@@ -43,7 +43,7 @@ final class PrimaryArchiver {
     private Instant lastMarked = Instant.EPOCH;
 
     /** The predicate tells whether the repository has a segment that PostgreSQL still lists as waiting. */
-    PrimaryArchiver(Session session, Path walDirectory, Predicate<WalSegment> pushed) throws IOException {
+    PrimaryArchiver(Session session, Path walDirectory, Predicate<WalSegment> pushed) throws IOException, SQLException {
         this.pushed = pushed;
         this.session = session;
         this.walDirectory = walDirectory;
@@ -54,6 +54,10 @@ final class PrimaryArchiver {
                 Disk.replace(walDirectory.resolve("archive_status/" + name + ".ready"), "");
             }
         }
+        Session.Row row = session.row(SAMPLE);
+        int current = WalSegment.of(row.text(3)).orElseThrow().timeline();
+        ArchiveStatus.markOverlooked(
+                walDirectory, new WalSegment(current, WalDirectory.parse(row.text(2)) >> WalSegment.SIZE_BITS));
     }
 
     synchronized void sample(Instant now) throws IOException, SQLException {

@@ -6,6 +6,7 @@ import dev.mainstay.agent.sql.Session;
 import dev.mainstay.agent.storage.DataVolume;
 import dev.mainstay.agent.system.Disk;
 import dev.mainstay.agent.system.Log;
+import dev.mainstay.agent.system.PostgresBinaries;
 import dev.mainstay.agent.system.RetryLog;
 import dev.mainstay.agent.system.Threads;
 import dev.mainstay.agent.system.Wakeup;
@@ -24,6 +25,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Archives an instance's WAL to one repository. It has a thread of its own, so a repository that hangs delays no other. */
@@ -38,6 +40,7 @@ final class WalArchiver {
 
     private final RepositoryRole role;
     private final DataVolume volume;
+    private final Supplier<PostgresBinaries> programs;
     private final Session session = new Session("postgres");
     private final Wakeup news = new Wakeup();
     private volatile @Nullable Destination destination;
@@ -48,15 +51,17 @@ final class WalArchiver {
      * An archive, and how to reach it.
      *
      * @param spool named after the archive, since what has reached one must not count for another
+     * @param sameRecords names the segments that it has as another instance's copy
      * @param shared PostgreSQL also waits for another repository
      */
-    private record Destination(PgBackRest repository, Path spool, boolean shared) {
+    private record Destination(PgBackRest repository, Path spool, Path sameRecords, boolean shared) {
         boolean has(String file) {
-            return Files.exists(PgBackRest.receipt(spool, file));
+            return Files.exists(PgBackRest.receipt(spool, file)) || Files.exists(sameRecords.resolve(file));
         }
     }
 
-    WalArchiver(RepositoryRole role, DataVolume volume) {
+    WalArchiver(RepositoryRole role, DataVolume volume, Supplier<PostgresBinaries> programs) {
+        this.programs = programs;
         this.role = role;
         this.volume = volume;
     }
@@ -81,6 +86,7 @@ final class WalArchiver {
         misconfigured = problem;
         destination = now;
         if (now != null && (before == null || !before.spool().equals(now.spool()))) {
+            Disk.deleteTree(now.sameRecords());
             wake();
         }
     }
@@ -149,6 +155,7 @@ final class WalArchiver {
                         .localInstance(volume.data())
                         .asynchronous(spool)),
                 spool,
+                directory().resolve("same-records"),
                 shared);
     }
 
@@ -159,6 +166,10 @@ final class WalArchiver {
         primary = current;
         current.sample(Instant.now());
         current.note(to.repository());
+        Optional<String> clashing = failure().flatMap(BackrestFailure::clashingSegment);
+        if (clashing.isPresent() && !to.has(clashing.get())) {
+            acceptIfSameRecords(to, clashing.get());
+        }
 
         // PostgreSQL does not get past a file that the other repository refuses. Pushing the newest takes all along.
         List<String> waiting = to.shared() ? ArchiveStatus.waitingFiles(wal) : List.of();
@@ -168,6 +179,21 @@ final class WalArchiver {
                         wal, waiting.getFirst(), Instant.now().minus(HELD_UP_AFTER))) {
             push(missing.getLast());
             wake();
+        }
+    }
+
+    /** A copy with other records stays refused, and archiving goes on failing with that message. */
+    private void acceptIfSameRecords(Destination to, String segment) throws IOException, InterruptedException {
+        Path own = volume.wal().path().resolve(segment);
+        Path fetched = directory().resolve("fetched");
+        try {
+            to.repository().fetch(segment, Disk.privateDirectory(fetched));
+            if (new SegmentCopies(programs.get()).haveSameRecords(own, fetched.resolve(segment))) {
+                Log.info("the repository has another instance's copy of " + segment + ", with the same records");
+                Disk.replace(Disk.privateDirectory(to.sameRecords()).resolve(segment), "");
+            }
+        } finally {
+            Disk.deleteTree(fetched);
         }
     }
 }

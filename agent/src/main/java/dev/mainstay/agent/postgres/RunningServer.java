@@ -109,12 +109,14 @@ final class RunningServer {
         monitor.become(Monitor.Role.RELAY);
     }
 
-    void promote(Leadership reign, int timeline, List<Position> forks)
-            throws IOException, SQLException, InterruptedException {
+    /** Call it on a server that is isolated. */
+    void promote(Leadership reign, int timeline) throws IOException, SQLException, InterruptedException {
+        Wal replayed = requireNonNull(wal);
         volume.storeLeadership(reign);
         primary = true;
         wal = null;
-        volume.wal().reserveBelow(timeline, forks);
+        volume.wal().reserveBelow(timeline, replayed.forks());
+        volume.wal().exemptUnfinishedFromArchiving(replayed);
         configure(reign.quorum());
         server.control().rows("select pg_promote(false)");
         while (server.control().row("select pg_is_in_recovery()").flag(0)) {

@@ -20,7 +20,6 @@ import dev.mainstay.election.Position;
 import dev.mainstay.election.Wal;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -218,12 +217,11 @@ public final class Transitions {
 
     private void promote(RunningServer standby, Action.Promote promote)
             throws IOException, SQLException, InterruptedException {
-        Wal wal = standby.wal();
         Log.info("promoting onto timeline " + promote.timeline() + " in term "
                 + promote.reign().term());
         care.beforePromotion();
         try {
-            standby.promote(promote.reign(), promote.timeline(), wal == null ? List.of() : wal.forks());
+            standby.promote(promote.reign(), promote.timeline());
         } catch (IOException | SQLException e) {
             standby.server.kill();
             throw e;

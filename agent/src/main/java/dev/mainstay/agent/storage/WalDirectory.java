@@ -36,11 +36,7 @@ public record WalDirectory(Path path) {
     }
 
     public long oldestLsn() throws IOException {
-        return names(SEGMENT)
-                .mapToLong(name ->
-                        (Long.parseLong(name, 8, 16, 16) << 32) + Long.parseLong(name, 16, 24, 16) * SEGMENT_SIZE)
-                .min()
-                .orElse(0);
+        return names(SEGMENT).mapToLong(WalDirectory::start).min().orElse(0);
     }
 
     /**
@@ -59,6 +55,27 @@ public record WalDirectory(Path path) {
                                 .map(fork -> fork.timeline() + "\t" + format(fork.lsn())
                                         + "\tno recovery target specified\n")
                                 .collect(Collectors.joining()));
+            }
+        }
+    }
+
+    /**
+     * Before a promotion, marks as done the segments that this log does not hold to their end. A standby lists each
+     * timeline's last one as ready, with whatever its recycled file held after the last record. Archived, it would clash
+     * with another instance's copy, as would the .partial file that this prevents. The next timeline repeats its records.
+     */
+    public void exemptUnfinishedFromArchiving(Wal wal) throws IOException {
+        for (String name : names(SEGMENT).toList()) {
+            if (wal.contains(new Position(Integer.parseInt(name, 0, 8, 16), start(name) + SEGMENT_SIZE))) {
+                continue;
+            }
+            Path ready = path.resolve("archive_status/" + name + ".ready");
+            Path done = ready.resolveSibling(name + ".done");
+            boolean preallocated = start(name) >= wal.end().lsn();
+            if (Files.exists(ready)) {
+                Disk.rename(ready, done);
+            } else if (!preallocated && !Files.exists(done)) {
+                Disk.store(done, "");
             }
         }
     }
@@ -83,6 +100,10 @@ public record WalDirectory(Path path) {
                         Integer.parseInt(fields[0]),
                         Long.parseLong(fields[1], 16) << 32 | Long.parseLong(fields[2], 16)))
                 .toList();
+    }
+
+    private static long start(String segment) {
+        return (Long.parseLong(segment, 8, 16, 16) << 32) + Long.parseLong(segment, 16, 24, 16) * SEGMENT_SIZE;
     }
 
     private Path history(int timeline) {

@@ -2,11 +2,13 @@ package dev.mainstay.agent.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.mainstay.agent.system.Disk;
 import dev.mainstay.election.Position;
 import dev.mainstay.election.Wal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -48,6 +50,42 @@ class WalDirectoryTest {
                 .startsWith("1\t0/3000060\t")
                 .hasLineCount(1);
         assertThat(directory.newestTimeline()).isEqualTo(6);
+    }
+
+    @Test
+    void onlySegmentsThatTheLogFillsAreLeftToBeArchived() throws IOException {
+        Path status = Files.createDirectory(path.resolve("archive_status"));
+        List<String> before = List.of(
+                "000000010000000000000002.ready",
+                "000000010000000000000003.ready",
+                "000000010000000000000004.ready",
+                "000000020000000000000003.ready",
+                "0000000300000000000000FF.ready",
+                "000000030000000100000000",
+                "000000040000000100000003",
+                "000000040000000100000005",
+                "000000040000000100000006");
+        for (String name : before) {
+            Files.createFile(path.resolve(name.substring(0, 24)));
+            if (name.endsWith(".ready")) {
+                Files.createFile(status.resolve(name));
+            }
+        }
+
+        directory.exemptUnfinishedFromArchiving(directory.upTo(END));
+
+        assertThat(Disk.names(status))
+                .containsExactlyInAnyOrder(
+                        "000000010000000000000002.ready",
+                        "000000010000000000000003.done",
+                        "000000010000000000000004.done",
+                        "000000020000000000000003.done",
+                        "0000000300000000000000FF.ready",
+                        "000000030000000100000000.done");
+
+        directory.exemptUnfinishedFromArchiving(directory.upTo(new Position(4, END.lsn() + 0xA0)));
+
+        assertThat(Disk.names(status)).hasSize(7).contains("000000040000000100000005.done");
     }
 
     @Test

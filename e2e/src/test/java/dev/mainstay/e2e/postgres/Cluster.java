@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.mainstay.e2e.Database;
+import dev.mainstay.e2e.Lab;
 import dev.mainstay.e2e.Sandbox;
 import dev.mainstay.e2e.Waits;
 import dev.mainstay.wire.PodLayout;
@@ -161,6 +162,11 @@ record Cluster(Sandbox sandbox, String name) {
         return children("Pod").stream()
                 .map(it -> it.at("/metadata/uid").asText())
                 .toList();
+    }
+
+    /** Its pgBackRest server, which goes by the name of the loader that runs it. */
+    void signalRepository(String signal) {
+        Lab.get().faults().signal(sandbox, name + "-repo-1-0", "loader", signal);
     }
 
     Database pooler() {

@@ -51,13 +51,13 @@ class PointInTimeIT {
         String oldPrimary = db.primary();
 
         // The primary fills segments that it cannot archive, and then loses its volume.
-        signalRepository("STOP");
+        db.signalRepository("STOP");
         switchSegments();
         String beforeTheFailover = db.now();
         switchSegments();
         Lab.get().faults().emptyVolume(sandbox, oldPrimary.replaceFirst("-0$", ""));
         Waits.eventually().until(() -> !Set.of("", oldPrimary).contains(db.primary()));
-        signalRepository("CONT");
+        db.signalRepository("CONT");
 
         db.write("INSERT INTO rows DEFAULT VALUES");
         beforeTheDrop = db.now();
@@ -148,11 +148,6 @@ class PointInTimeIT {
 
     private static String committedBy(String time) {
         return db.sql(ROWS + " WHERE pg_xact_commit_timestamp(xmin) <= '" + time + "'");
-    }
-
-    /** Its pgBackRest server, which goes by the name of the loader that runs it. */
-    private static void signalRepository(String signal) {
-        Lab.get().faults().signal(sandbox, "db-repo-1-0", "loader", signal);
     }
 
     private static void switchSegments() {
