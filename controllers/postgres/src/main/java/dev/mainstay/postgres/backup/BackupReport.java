@@ -145,6 +145,7 @@ public record BackupReport(ClusterView view, List<Operation> operations) {
         }
         String window = "It can be restored to any time since "
                 + seen.continuous().getFirst().finishedAt()
+                + (lagSeconds() == 0 ? "" : ", but only as far as its WAL is archived, and archiving is behind")
                 + (gap == null ? "" : "; before that, WAL segment " + gap + " is missing");
         return RepositoryViews.settings(view).orElseThrow().repository() instanceof RepositorySpec.OnVolume
                 ? conditions.with(

@@ -68,16 +68,7 @@ class DueBackupsTest {
 
     @Test
     void warnsBeforeTheVolumeFills() {
-        var stuck = new ArchiveReport("2026-12-31T23:00:00Z", 3599, 83, "the bucket does not exist", null);
-        scene.backups = new BackupView(
-                RepositoryRole.FIRST,
-                Optional.empty(),
-                Optional.empty(),
-                Optional.of(stuck),
-                Optional.empty(),
-                Optional.empty(),
-                Optional.empty(),
-                Optional.empty());
+        archiving(new ArchiveReport("2026-12-31T23:00:00Z", 3599, 83, "the bucket does not exist", null));
         var report = new BackupReport(scene.view(), List.of());
 
         assertThat(report.conditions(new Conditions(List.of(), 1, Scene.NOW))
@@ -90,6 +81,15 @@ class DueBackupsTest {
         assertThat(report.status().orElseThrow())
                 .extracting(BackupStatus::recoverableTo, BackupStatus::archiveLagSeconds)
                 .containsExactly("2026-12-31T23:00:00Z", 3540L);
+    }
+
+    @Test
+    void theWindowDoesNotReachThePresentWhileArchivingIsBehind() {
+        repository(null, backup("2026-12-31T00:00:00Z", true));
+        assertThat(backupReady()).startsWith("It can be restored to any time since 2026-12-31T00:00:00Z. ");
+
+        archiving(new ArchiveReport("2026-12-31T23:00:00Z", 3599, 10, null, null));
+        assertThat(backupReady()).contains("2026-12-31T00:00:00Z, but only as far as its WAL is archived");
     }
 
     @Test
@@ -122,6 +122,26 @@ class DueBackupsTest {
     private List<String> reasons() {
         return new DueBackups(scene.view(), List.of())
                 .requests().stream().map(OperationRequest::reason).toList();
+    }
+
+    private String backupReady() {
+        return new BackupReport(scene.view(), List.of())
+                .conditions(new Conditions(List.of(), 1, Scene.NOW))
+                .list()
+                .getFirst()
+                .getMessage();
+    }
+
+    private void archiving(ArchiveReport report) {
+        scene.backups = new BackupView(
+                RepositoryRole.FIRST,
+                Optional.empty(),
+                scene.backups.repository(),
+                Optional.of(report),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty());
     }
 
     private void repository(String gap, RepositoryReport.Backup... backups) {
