@@ -18,7 +18,7 @@ class LostStandbyIT {
      * socket that is full.
      */
     @Test
-    void holdsUpNoCheckpointAndTakesAFreshCopy(Lab lab, Sandbox sandbox) {
+    void holdsUpNoCheckpointAndVotesAgainAfterwards(Lab lab, Sandbox sandbox) {
         Subject cluster = Subject.create(lab, sandbox);
         // The long time-out keeps the sender alive until the checkpoint, on a slow machine too.
         cluster.patch("""
