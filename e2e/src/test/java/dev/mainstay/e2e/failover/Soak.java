@@ -55,7 +55,8 @@ public final class Soak {
     }
 
     private void run(Duration length, long seed) {
-        cluster.losesNothing("Seed " + seed, ledger -> {
+        String firstBackup = cluster.status().at("/backup/backups/0/name").asText();
+        Ledger.Report report = cluster.losesNothing("Seed " + seed, ledger -> {
             var disturbances = new Disturbances(cluster, ledger, seed);
             for (int round = 1; Instant.now().isBefore(began.plus(length)); round++) {
                 List<Disturbance> steps = disturbances.nextRound();
@@ -70,7 +71,26 @@ public final class Soak {
         });
         settle(List.of());
         cluster.sandbox().awaitCondition(Subject.KIND, Subject.NAME, "Archiving", "True");
+        rollForward(firstBackup, report.table());
         summarize();
+    }
+
+    /** Only a recovery through every timeline shows that the archive is whole. */
+    private void rollForward(String backup, String table) {
+        String count = "SELECT count(*) FROM " + table;
+        String rows = cluster.database().sql(count);
+        cluster.sandbox().apply("""
+                apiVersion: mainstay.dev/v1
+                kind: PostgresCluster
+                metadata: {name: copy}
+                spec: {version: "17", replicas: 1, restore: {cluster: %s, backup: %s, targetTime: "%s"}}
+                """.formatted(Subject.NAME, backup, Instant.now()));
+        cluster.sandbox().awaitReady(Subject.KIND, "copy");
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(cluster.sandbox().database("copy").sql(count))
+                                .isEqualTo(rows));
+        System.out.printf("The first backup, %s, rolls forward to all %s rows%n", backup, rows);
     }
 
     /** Writing comes between, since a status from before a fault would pass for settled. */
