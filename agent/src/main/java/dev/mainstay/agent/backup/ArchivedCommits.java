@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ArchivedCommits {
     /** A commit gets its time a moment before its place in the WAL. */
-    private static final Duration MARGIN = Duration.ofSeconds(1);
+    static final Duration MARGIN = Duration.ofSeconds(1);
 
     private static final int MOST_STATES = 1000;
 

@@ -1,7 +1,5 @@
 package dev.mainstay.agent.backup;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.mainstay.agent.sql.Session;
 import dev.mainstay.agent.storage.WalDirectory;
 import dev.mainstay.agent.system.Disk;
@@ -12,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.SequencedMap;
 import java.util.function.Predicate;
 
@@ -35,7 +34,7 @@ final class PrimaryArchiver {
     private final Path walDirectory;
     private final Predicate<WalSegment> pushed;
     private final ArchivedCommits commits = new ArchivedCommits();
-    private final SequencedMap<String, Long> markers = new LinkedHashMap<>();
+    private final SequencedMap<String, Marker> markers = new LinkedHashMap<>();
     private volatile long archivedUpTo;
     private int timeline;
     private long notedUpTo;
@@ -94,21 +93,28 @@ final class PrimaryArchiver {
         }
     }
 
-    /** Writes the restore point if it is new. Returns whether the repository has it, and knows that it has. */
+    /**
+     * Writes the restore point once. Returns whether the repository has it, and knows that it has every commit up to the
+     * first call with this name.
+     */
     synchronized boolean mark(String name, Instant now) throws IOException, SQLException {
-        if (!markers.containsKey(name)) {
+        Marker marker = markers.computeIfAbsent(name, _ -> new Marker(now, OptionalLong.empty()));
+        if (markers.size() > MARKERS_KEPT) {
+            markers.pollFirstEntry();
+        }
+        if (marker.position().isPresent()) {
+            return marker.position().getAsLong() <= notedUpTo && !markPending();
+        }
+        // A sample proves nothing about its last moments, and a restore's target may lie just before the request.
+        if (!now.isBefore(marker.requested().plus(ArchivedCommits.MARGIN))) {
             sample(now);
-            markers.put(
-                    name,
-                    WalDirectory.parse(session.row("select pg_create_restore_point(?)::text", name)
-                            .text(0)));
+            long position = WalDirectory.parse(
+                    session.row("select pg_create_restore_point(?)::text", name).text(0));
+            markers.put(name, new Marker(marker.requested(), OptionalLong.of(position)));
             session.execute("select pg_switch_wal()");
             lastMarked = now;
-            if (markers.size() > MARKERS_KEPT) {
-                markers.pollFirstEntry();
-            }
         }
-        return requireNonNull(markers.get(name)) <= notedUpTo && !markPending();
+        return false;
     }
 
     /** The number of the first segment that the repository may lack. It waits for no lock. */
@@ -117,7 +123,7 @@ final class PrimaryArchiver {
     }
 
     synchronized boolean markPending() {
-        return noted.isBefore(lastMarked.minusSeconds(1));
+        return noted.isBefore(lastMarked.minus(ArchivedCommits.MARGIN));
     }
 
     synchronized Optional<Instant> through() {
@@ -128,7 +134,7 @@ final class PrimaryArchiver {
         return commits.lag(now);
     }
 
-    private synchronized Optional<Note> dueNote() {
+    synchronized Optional<Note> dueNote() {
         var note = new Note(
                 new WalSegment(timeline, archivedUpTo >> WalSegment.SIZE_BITS),
                 commits.through().filter(through -> through.isAfter(markPending() ? noted : noted.plus(NOTE_EVERY))));
@@ -136,10 +142,12 @@ final class PrimaryArchiver {
                 .filter(it -> archivedUpTo != notedUpTo || it.through().isPresent());
     }
 
-    private synchronized void noted(Note note) {
+    synchronized void noted(Note note) {
         notedUpTo = note.position().number() << WalSegment.SIZE_BITS;
         noted = note.through().orElse(noted);
     }
 
-    private record Note(WalSegment position, Optional<Instant> through) {}
+    record Note(WalSegment position, Optional<Instant> through) {}
+
+    private record Marker(Instant requested, OptionalLong position) {}
 }
