@@ -12,6 +12,11 @@ public record User(Path kubeconfig) {
         return command("./mainstay");
     }
 
+    /** Waits until a new CRD's kind can be listed. `kubectl wait` fails on a CRD whose conditions are still null. */
+    public void awaitServed(String crdName) {
+        Waits.eventually().until(() -> kubectl().run("get", crdName), Result::succeeded);
+    }
+
     private Program command(String program) {
         return Lab.outside("env", "KUBECONFIG=" + kubeconfig, program);
     }

@@ -58,8 +58,7 @@ public final class PlatformBenchmark {
 
     private boolean run(int platforms, int rounds) throws InterruptedException {
         lab.namespace("default").apply(Widgets.CRD);
-        lab.kubectl("wait", "--for=condition=Established", "crd/widgets.bench.mainstay.dev")
-                .orThrow();
+        lab.admin().awaitServed("widgets.bench.mainstay.dev");
         direct(Math.min(platforms, 10));
         operated(Math.min(platforms, 10));
 

@@ -100,9 +100,7 @@ class ManifestsIT {
             second.run("up", "0").orThrow();
             User admin = new User(directory.resolve("kubeconfig"));
             admin.kubectl().withInput(definition).run("create", "-f", "-").orThrow();
-            admin.kubectl()
-                    .run("wait", "--for=condition=Established", "--timeout=2m", "crd/postgresclusters.mainstay.dev")
-                    .orThrow();
+            admin.awaitServed("postgresclusters.mainstay.dev");
             admin.kubectl().withInput(export).run("apply", "-f", "-").orThrow();
 
             assertThat(admin.mainstay()

@@ -108,6 +108,7 @@ final class ArgoCd implements AutoCloseable {
                             "-f",
                             APPLICATION_CRD.toAbsolutePath().toString())
                     .orThrow();
+            lab.admin().awaitServed("applications.argoproj.io");
         } else {
             SchemalessKind.install("argoproj.io/v1alpha1", "Application", false);
         }

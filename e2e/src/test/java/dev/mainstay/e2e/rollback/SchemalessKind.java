@@ -2,7 +2,6 @@ package dev.mainstay.e2e.rollback;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.mainstay.e2e.Lab;
-import dev.mainstay.e2e.Result;
 import java.util.Locale;
 
 /** A CRD without a schema, for a kind of another project whose own CRD is not at hand. */
@@ -44,7 +43,7 @@ final class SchemalessKind implements AutoCloseable {
                                 statusSubresource ? "status: {}" : ""))
                 .run("apply", "-f", "-")
                 .orThrow();
-        App.eventually().until(() -> Lab.get().kubectl("get", name), Result::succeeded);
+        Lab.get().admin().awaitServed(name);
         return new SchemalessKind(name);
     }
 

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.mainstay.api.telemetry.Telemetry;
 import dev.mainstay.e2e.Lab;
 import dev.mainstay.e2e.TestJson;
-import dev.mainstay.e2e.Waits;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -33,9 +32,7 @@ final class UpstreamOperator {
     static void installCrds(Lab lab) {
         for (String plural : PLURALS) {
             lab.kubectl("apply", "--server-side", "-f", file(plural).toString()).orThrow();
-            Waits.eventually()
-                    .untilAsserted(() ->
-                            lab.kubectl("get", plural + ".opentelemetry.io").orThrow());
+            lab.admin().awaitServed(plural + ".opentelemetry.io");
         }
     }
 
