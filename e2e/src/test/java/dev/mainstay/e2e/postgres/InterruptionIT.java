@@ -93,6 +93,12 @@ class InterruptionIT {
                 "db-drill",
                 "restoring",
                 it -> it.at("/status/restore/phase").asText().equals("Restoring"));
+        // The agent's news can arrive before the kubelet's, which names the container.
+        sandbox.await(
+                "Pod",
+                "db-drill-1-0",
+                "run",
+                it -> it.at("/status/containerStatuses/0/state").has("running"));
         lab.faults().signal(sandbox, "db-drill-1-0", "java", "KILL");
         lab.operator().kill();
 
