@@ -26,7 +26,7 @@ public record PoolerConfig(Map<String, String> settings, long drainMillis, boole
 
     public static final String POOL_SIZE = "default_pool_size";
 
-    /** On the pooler's Service: its ready pods, as name=address with commas between. */
+    /** On the pooler's Service: its pods, as name=address with commas between. */
     public static final String PODS_ANNOTATION = "mainstay.dev/poolers";
 
     public static String serviceName(String cluster) {

@@ -68,8 +68,12 @@ public final class ApiServer {
 
     /** A consistent read; empty if there is no such object. */
     Optional<ApiObject> get(Kind kind, String name) throws IOException {
+        return get(kind, name, ApiObject.class);
+    }
+
+    <T> Optional<T> get(Kind kind, String name, Class<T> type) throws IOException {
         HttpAnswer response = send("GET", collection(kind) + "/" + name, "");
-        return response.status() == 404 ? Optional.empty() : Optional.of(parse(response));
+        return response.status() == 404 ? Optional.empty() : Optional.of(parse(response, type));
     }
 
     /** A merge patch that names a resourceVersion; empty if the object is no longer at that version. */
@@ -208,10 +212,14 @@ public final class ApiServer {
     }
 
     private static ApiObject parse(HttpAnswer response) throws IOException {
+        return parse(response, ApiObject.class);
+    }
+
+    private static <T> T parse(HttpAnswer response, Class<T> type) throws IOException {
         if (response.status() != 200) {
             throw new IOException(
                     "status " + response.status() + ": " + response.body().strip());
         }
-        return WireJson.read(ApiObject.class, response.body());
+        return WireJson.read(type, response.body());
     }
 }

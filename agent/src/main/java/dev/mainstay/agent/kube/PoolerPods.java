@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
-/** The cluster's ready pooler pods, as the operator lists them on their Service. An agent may not list pods itself. */
+/** The cluster's pooler pods, as the operator lists them on their Service. An agent may not list pods itself. */
 public final class PoolerPods {
     private static final Map<String, ?> NOT_READY = Map.of(
             "status",
@@ -42,6 +42,13 @@ public final class PoolerPods {
     /** By the pod's name. */
     public Map<String, String> addresses() {
         return addresses;
+    }
+
+    /** The list can be stale: a pod gets a new address when its node restarts, and the operator may be away. */
+    public boolean isReadyAt(String pod, String address) throws IOException {
+        return api.get(ApiServer.Kind.Pod, pod, PodState.class)
+                .filter(it -> it.isReadyAt(address))
+                .isPresent();
     }
 
     public void markNotReady(String pod) throws IOException {

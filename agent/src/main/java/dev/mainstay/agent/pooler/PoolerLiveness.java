@@ -1,5 +1,6 @@
 package dev.mainstay.agent.pooler;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.mainstay.agent.config.DesiredConfig;
@@ -34,7 +35,7 @@ public final class PoolerLiveness {
     private final Supplier<DesiredConfig> desired;
     private final BooleanSupplier leads;
     private final Map<String, Long> silentSince = new HashMap<>();
-    private final Map<String, Long> markedAt = new HashMap<>();
+    private final Map<String, Long> checkedAt = new HashMap<>();
 
     public PoolerLiveness(PoolerPods pods, Supplier<DesiredConfig> desired, BooleanSupplier leads) {
         this.pods = pods;
@@ -74,13 +75,16 @@ public final class PoolerLiveness {
             silentSince.compute(name, (_, since) -> answers(address) ? null : requireNonNullElse(since, askedAt));
         });
         long now = Threads.now();
-        markedAt.values().removeIf(at -> now - at >= REPEAT_AFTER);
+        checkedAt.keySet().retainAll(silentSince.keySet());
+        checkedAt.values().removeIf(at -> now - at >= REPEAT_AFTER);
         for (String name :
                 dead(addresses.size(), silentSince, now, desired.get().config().failoverAfterMillis())) {
-            if (leads.getAsBoolean() && !markedAt.containsKey(name)) {
-                pods.markNotReady(name);
-                markedAt.put(name, now);
-                Log.warn("marked the pooler " + name + " not ready, since it does not answer");
+            if (leads.getAsBoolean() && !checkedAt.containsKey(name)) {
+                if (pods.isReadyAt(name, requireNonNull(addresses.get(name)))) {
+                    pods.markNotReady(name);
+                    Log.warn("marked the pooler " + name + " not ready, since it does not answer");
+                }
+                checkedAt.put(name, now);
             }
         }
     }

@@ -13,6 +13,8 @@ import dev.mainstay.e2e.Lab;
 import dev.mainstay.e2e.Program;
 import dev.mainstay.e2e.Result;
 import dev.mainstay.e2e.Sandbox;
+import dev.mainstay.e2e.Writes;
+import dev.mainstay.wire.PoolerConfig;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
@@ -24,6 +26,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashMap;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.MethodOrderer;
@@ -62,7 +65,7 @@ class ClientsIT {
                 .hasMessageContaining("cannot patch");
     }
 
-    /** The node holds the primary and a pooler, and the operator is away. */
+    /** The node holds the primary and a pooler, and the operator is away. A pooler that lives must stay in its Service. */
     @Test
     @Order(2)
     void clientsGetOffADeadNodeBeforeKubernetesNotices() throws SQLException {
@@ -72,6 +75,8 @@ class ClientsIT {
                 .findFirst()
                 .orElseThrow();
         cluster.lab().operator().scale(0);
+        String moved = listAnotherPoolerAtTheAddressOf(pooler);
+        Writes writes = cluster.lab().writesFromNow();
         String jdbcUri = sandbox.secret(NAME + "-app", "ha-jdbc-uri");
         try (Connection stranded = DriverManager.getConnection(jdbcUri);
                 Statement statement = stranded.createStatement()) {
@@ -101,6 +106,11 @@ class ClientsIT {
                     .isOne();
         }
 
+        assertThat(writes.in(sandbox))
+                .extracting(Writes.Write::name)
+                .contains(pooler.at("/metadata/name").asText())
+                .doesNotContain(moved);
+
         cluster.faults().heal(node);
         cluster.lab().operator().scale(1);
         cluster.lab().operator().awaitReady();
@@ -126,6 +136,24 @@ class ClientsIT {
         eventually()
                 .untilAsserted(() ->
                         assertThat(direct.sql("select pg_is_in_recovery()")).isEqualTo("t"));
+    }
+
+    /** The list is as stale as this when a pooler's node has restarted while the operator was away. */
+    private String listAnotherPoolerAtTheAddressOf(JsonNode pooler) {
+        String service = PoolerConfig.serviceName(NAME);
+        var listed = new HashMap<>(PoolerConfig.parsePods(sandbox.get("Service", service)
+                .at("/metadata/annotations")
+                .path(PoolerConfig.PODS_ANNOTATION)
+                .asText()));
+        String other = listed.keySet().stream()
+                .filter(it -> !it.equals(pooler.at("/metadata/name").asText()))
+                .findFirst()
+                .orElseThrow();
+        listed.put(other, pooler.at("/status/podIP").asText());
+        String annotation = PoolerConfig.PODS_ANNOTATION + "=" + PoolerConfig.formatPods(listed);
+        sandbox.kubectl("annotate", "--overwrite", "service", service, annotation)
+                .orThrow();
+        return other;
     }
 
     private Result psql(String command) {

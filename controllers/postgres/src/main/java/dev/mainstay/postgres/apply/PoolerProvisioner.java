@@ -22,7 +22,6 @@ import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Applies a cluster's pooler, or removes it, and reads how it stands. */
@@ -47,7 +46,7 @@ public record PoolerProvisioner(
                 .filter(_ -> !restarting && pods().anyMatch(Readiness::isPodReady))
                 .map(it -> it.getMetadata().getAnnotations().get(PoolerView.RELEASED));
         var objects = new PoolerObjects(names, spec, spec.pooler(), image, userIds);
-        children.apply(objects.service(readyPods()));
+        children.apply(objects.service(addresses()));
         if (spec.hasReadOnlyPooler()) {
             children.apply(objects.readOnlyService());
         }
@@ -61,11 +60,8 @@ public record PoolerProvisioner(
                 : new PoolerView(deployment(), CompanionClient.of(pods().toList(), agents, reconciliation.now()));
     }
 
-    /** Their addresses, by name. */
-    Map<String, String> readyPods() {
-        return pods().filter(it -> Readiness.isPodReady(it) && it.getStatus().getPodIP() != null)
-                .collect(Collectors.toMap(
-                        it -> it.getMetadata().getName(), it -> it.getStatus().getPodIP()));
+    Map<String, String> addresses() {
+        return PoolerObjects.addresses(pods().toList());
     }
 
     private Optional<Deployment> deployment() {

@@ -123,7 +123,7 @@ public final class Provisioner {
         SharedObjects.agentAccess(
                         names,
                         leases,
-                        new PoolerProvisioner(reconciliation, names).readyPods().keySet(),
+                        new PoolerProvisioner(reconciliation, names).addresses().keySet(),
                         spec.serviceAccountAnnotations(),
                         environment.settings().imagePullSecrets())
                 .forEach(children::apply);

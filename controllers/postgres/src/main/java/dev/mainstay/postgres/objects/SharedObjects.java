@@ -166,11 +166,13 @@ public final class SharedObjects {
                 PolicyRules.allowOn(PoolerConfig.serviceName(cluster), PolicyRules.READ, PolicyRules.CORE, "services");
         return pods.isEmpty()
                 ? List.of(service)
-                : List.of(
-                        service,
-                        PolicyRules.allow(List.of("patch"), PolicyRules.CORE, "pods/status")
-                                .edit()
-                                .withResourceNames(pods.stream().sorted().toList())
-                                .build());
+                : List.of(service, allowOnEach(pods, "get", "pods"), allowOnEach(pods, "patch", "pods/status"));
+    }
+
+    private static PolicyRule allowOnEach(Set<String> names, String verb, String resource) {
+        return PolicyRules.allow(List.of(verb), PolicyRules.CORE, resource)
+                .edit()
+                .withResourceNames(names.stream().sorted().toList())
+                .build();
     }
 }

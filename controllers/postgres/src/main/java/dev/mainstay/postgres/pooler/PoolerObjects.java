@@ -20,6 +20,7 @@ import dev.mainstay.wire.PoolerConfig;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.PodTemplateSpecBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -31,8 +32,10 @@ import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudgetBuilder;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The pooler's Deployment, Service and disruption budget. */
 public record PoolerObjects(
@@ -54,11 +57,19 @@ public record PoolerObjects(
         return Map.of(OWNER_LABEL, names.cluster());
     }
 
-    /** The agents watch the pods that it lists, given as addresses by name. */
-    public Service service(Map<String, String> readyPods) {
+    /** By the pod's name. One that is not ready counts too, since it may become ready while the operator is away. */
+    public static Map<String, String> addresses(List<Pod> pods) {
+        return pods.stream()
+                .filter(it -> it.getStatus().getPodIP() != null)
+                .collect(Collectors.toMap(
+                        it -> it.getMetadata().getName(), it -> it.getStatus().getPodIP()));
+    }
+
+    /** The agents watch the pods that it lists. */
+    public Service service(Map<String, String> addresses) {
         Service service = service(name(names), PodLayout.POSTGRES_PORT)
                 .editMetadata()
-                .addToAnnotations(PoolerConfig.PODS_ANNOTATION, PoolerConfig.formatPods(readyPods))
+                .addToAnnotations(PoolerConfig.PODS_ANNOTATION, PoolerConfig.formatPods(addresses))
                 .endMetadata()
                 .build();
         return SharedObjects.exposed(service, cluster.serviceSettings().pooler());

@@ -7,8 +7,11 @@ import dev.mainstay.kit.objects.UserIds;
 import dev.mainstay.postgres.Scene;
 import dev.mainstay.postgres.model.PoolerView;
 import dev.mainstay.postgres.model.SpecCheck;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
@@ -49,6 +52,28 @@ class PoolerTest {
         assertThat(findings("{parameters: {ignore_startup_parameters: \"a\\nauth_type = any\"}}"))
                 .contains("takes names");
         assertThat(findings("{drainTimeout: 5m}")).contains("from 1s to 30s");
+    }
+
+    @Test
+    void theAgentsAreToldOfEveryPodThatHasAnAddress() {
+        List<Pod> pods = List.of(
+                pod("serving", "10.0.0.1", "True"), pod("starting", "10.0.0.2", "False"), pod("new", null, "False"));
+        assertThat(PoolerObjects.addresses(pods)).isEqualTo(Map.of("serving", "10.0.0.1", "starting", "10.0.0.2"));
+    }
+
+    private static Pod pod(String name, String address, String ready) {
+        return new PodBuilder()
+                .withNewMetadata()
+                .withName(name)
+                .endMetadata()
+                .withNewStatus()
+                .withPodIP(address)
+                .addNewCondition()
+                .withType("Ready")
+                .withStatus(ready)
+                .endCondition()
+                .endStatus()
+                .build();
     }
 
     private static String findings(String pooler) {
