@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -149,7 +150,10 @@ class ReleaseUpgradeIT {
         String message = sandbox.awaitReady("Operation", "released-backup")
                 .at("/status/message")
                 .asText();
+        // A backup's end is rounded up to the second, and no earlier time can be restored from it.
+        Instant ended = Instant.now().truncatedTo(ChronoUnit.SECONDS).plusSeconds(1);
         shop("db").sql(insert.formatted(10_001, 20_000));
+        eventually().until(Instant::now, ended::isBefore);
         return message.replaceAll(".* ", "");
     }
 
