@@ -22,6 +22,14 @@ public final class PolicyRules {
 
     /** The same, on the object of one name alone. */
     public static PolicyRule allowOn(String name, List<String> verbs, String group, String... resources) {
-        return allow(verbs, group, resources).edit().withResourceNames(name).build();
+        return allowOn(List.of(name), verbs, group, resources);
+    }
+
+    /** The same, on several. There must be one at least, since a rule that names no object covers them all. */
+    public static PolicyRule allowOn(List<String> names, List<String> verbs, String group, String... resources) {
+        if (names.isEmpty()) {
+            throw new IllegalArgumentException("a rule on named objects needs a name");
+        }
+        return allow(verbs, group, resources).edit().withResourceNames(names).build();
     }
 }

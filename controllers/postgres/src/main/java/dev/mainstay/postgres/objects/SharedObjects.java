@@ -116,13 +116,10 @@ public final class SharedObjects {
                         .withMetadata(names.metadata(names.agent()))
                         .withRules(
                                 PolicyRules.allowOn(
-                                                leases.getFirst(),
-                                                List.of("get", "list", "watch", "update", "patch"),
-                                                "coordination.k8s.io",
-                                                "leases")
-                                        .edit()
-                                        .withResourceNames(leases)
-                                        .build(),
+                                        leases,
+                                        List.of("get", "list", "watch", "update", "patch"),
+                                        "coordination.k8s.io",
+                                        "leases"),
                                 PolicyRules.allowOn(
                                         names.primaryService(),
                                         List.of("get", "list", "watch", "patch"),
@@ -160,19 +157,16 @@ public final class SharedObjects {
                 .build();
     }
 
-    /** For taking a dead pooler out of its Service. A rule that named no pod would cover them all. */
+    /** For taking a dead pooler out of its Service. */
     private static List<PolicyRule> poolerAccess(String cluster, Set<String> pods) {
         PolicyRule service =
                 PolicyRules.allowOn(PoolerConfig.serviceName(cluster), PolicyRules.READ, PolicyRules.CORE, "services");
-        return pods.isEmpty()
+        List<String> names = pods.stream().sorted().toList();
+        return names.isEmpty()
                 ? List.of(service)
-                : List.of(service, allowOnEach(pods, "get", "pods"), allowOnEach(pods, "patch", "pods/status"));
-    }
-
-    private static PolicyRule allowOnEach(Set<String> names, String verb, String resource) {
-        return PolicyRules.allow(List.of(verb), PolicyRules.CORE, resource)
-                .edit()
-                .withResourceNames(names.stream().sorted().toList())
-                .build();
+                : List.of(
+                        service,
+                        PolicyRules.allowOn(names, List.of("get"), PolicyRules.CORE, "pods"),
+                        PolicyRules.allowOn(names, List.of("patch"), PolicyRules.CORE, "pods/status"));
     }
 }
