@@ -18,6 +18,10 @@ final class BackrestServer {
         }
     }
 
+    boolean hasClients() {
+        return process != null && process.children().findAny().isPresent();
+    }
+
     void stop() throws InterruptedException {
         if (process != null) {
             process.destroyForcibly().waitFor();

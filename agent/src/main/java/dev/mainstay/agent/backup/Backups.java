@@ -99,8 +99,11 @@ public final class Backups {
                     serveRepositoryPod();
                     releaseWal();
                     gist = summarize();
+                    if (isStandby() && server.hasClients()) {
+                        BackupRestartpoint.makeIfAwaited();
+                    }
                     trouble.succeeded();
-                } catch (IOException | IllegalArgumentException e) {
+                } catch (IOException | SQLException | IllegalArgumentException e) {
                     trouble.failed(e);
                 }
                 news.await(ROUND);
@@ -206,7 +209,9 @@ public final class Backups {
                     new BackrestConf("server")
                             .server(archiving.tls(), BackupConfig.OWN_NAME)
                             .localInstance(volume.data()),
-                    Map.of("PGOPTIONS", Session.options(desired.get().config().majorVersion())));
+                    Map.of(
+                            "PGOPTIONS",
+                            Session.options(desired.get().config().majorVersion()) + BackupRestartpoint.OPTIONS));
         }
     }
 
