@@ -5,6 +5,7 @@ import static dev.mainstay.e2e.Waits.eventually;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.mainstay.wire.PodLayout;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -191,6 +192,12 @@ public final class Sandbox implements AutoCloseable {
     /** The same as a program, to which the command is yet to be added. */
     public Program inPod(String pod) {
         return lab.admin().kubectl().with("-n", name, "exec", "-q", pod, "--");
+    }
+
+    /** Runs SQL as the superuser in an instance's pod, and returns the rows. Throws if it fails. */
+    @CanIgnoreReturnValue
+    public String psql(String pod, String statements) {
+        return exec(pod, PodLayout.PSQL_COMMAND, "-qAtc", statements).orThrow();
     }
 
     public String nodeOf(String pod) {

@@ -4,7 +4,6 @@ import dev.mainstay.cli.support.Table;
 import dev.mainstay.e2e.Lab;
 import dev.mainstay.e2e.Sandbox;
 import dev.mainstay.e2e.Waits;
-import dev.mainstay.wire.PodLayout;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -109,7 +108,6 @@ public final class ArchivingBenchmark implements Callable<Integer> {
     }
 
     private static String sql(Sandbox sandbox, String statements) {
-        return sandbox.exec(PRIMARY, PodLayout.PSQL_COMMAND, "-qAtc", statements)
-                .orThrow();
+        return sandbox.psql(PRIMARY, statements);
     }
 }

@@ -110,10 +110,7 @@ final class MainstayCluster implements Contestant {
                   'fsync', 'full_page_writes', 'synchronous_commit', 'hot_standby_feedback', 'track_io_timing',
                   'shared_preload_libraries')
                 """;
-        return sandbox.exec(awaitHealthy(), PodLayout.PSQL_COMMAND, "-Atc", query)
-                .orThrow()
-                .lines()
-                .toList();
+        return sandbox.psql(awaitHealthy(), query).lines().toList();
     }
 
     @Override

@@ -62,9 +62,7 @@ public record Subject(Lab lab, Sandbox sandbox) {
 
     @CanIgnoreReturnValue
     String sql(String pod, String statement) {
-        return sandbox.exec(pod, PodLayout.PSQL_COMMAND, "-qAtc", statement)
-                .orThrow()
-                .strip();
+        return sandbox.psql(pod, statement);
     }
 
     void awaitHealthy() {

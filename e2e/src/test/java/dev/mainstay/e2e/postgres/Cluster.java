@@ -8,7 +8,6 @@ import dev.mainstay.e2e.Database;
 import dev.mainstay.e2e.Lab;
 import dev.mainstay.e2e.Sandbox;
 import dev.mainstay.e2e.Waits;
-import dev.mainstay.wire.PodLayout;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -115,8 +114,7 @@ record Cluster(Sandbox sandbox, String name) {
     }
 
     String asSuperuser(String statements) {
-        return sandbox.exec(primary(), PodLayout.PSQL_COMMAND, "-qAtc", statements)
-                .orThrow();
+        return sandbox.psql(primary(), statements);
     }
 
     /** The server's time, to the microsecond. */

@@ -44,6 +44,6 @@ record HeldCopy(Sandbox sandbox, String pod) {
     }
 
     private String sql(String statement) {
-        return sandbox.exec(pod, PodLayout.PSQL_COMMAND, "-Atc", statement).orThrow();
+        return sandbox.psql(pod, statement);
     }
 }

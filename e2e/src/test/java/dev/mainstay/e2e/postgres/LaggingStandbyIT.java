@@ -59,10 +59,8 @@ class LaggingStandbyIT {
             backup = sandbox.mainstay("backup", "db", "--no-wait").orThrow().split(" ", 3)[1];
             locked.join().orThrow();
             Waits.eventually()
-                    .untilAsserted(
-                            () -> assertThat(sandbox.exec(standby, PodLayout.PSQL_COMMAND, "-qAtc", BACKUPS_WAITING)
-                                            .orThrow())
-                                    .isEqualToIgnoringWhitespace("1"));
+                    .untilAsserted(() ->
+                            assertThat(sandbox.psql(standby, BACKUPS_WAITING)).isEqualToIgnoringWhitespace("1"));
         }
 
         assertThat(db.awaitEnd(backup).path("message").asText()).contains("Took the backup");
